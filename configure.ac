@@ -1,0 +1,32 @@
+AC_INIT([gpucd], [0.1.0])
+AC_CONFIG_SRCDIR([include/gpuc.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AC_PROG_SED
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+PKG_CHECK_MODULES([VULKAN], [vulkan >= 1.3.239])
+PKG_CHECK_MODULES([SYSTEMD], [libsystemd >= 246])
+PKG_CHECK_MODULES([UV], [libuv >= 1.40])
+PKG_CHECK_MODULES([DRM], [libdrm])
+PKG_CHECK_MODULES([CHECK], [check >= 0.15])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+-Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough -Wno-unused-parameter"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([tests/env], [chmod +x tests/env])
+AC_OUTPUT
