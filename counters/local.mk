@@ -1,3 +1,4 @@
 noinst_LTLIBRARIES += counters/libcounters.la
 counters_libcounters_la_SOURCES = \
+	counters/vulkan-ext.h \
 	counters/pipeline.c counters/pipeline.h
