@@ -1,4 +1,5 @@
 noinst_LTLIBRARIES += counters/libcounters.la
 counters_libcounters_la_SOURCES = \
 	counters/vulkan-ext.h \
-	counters/pipeline.c counters/pipeline.h
+	counters/pipeline.c counters/pipeline.h \
+	counters/vulkan-device.c counters/vulkan-device.h
