@@ -139,7 +139,7 @@ static void move_request(struct wire *wire, struct request *request)
 	wire_u64(wire, &request->tag);
 	wire_u32_pair(wire, &request->pid, &request->kind);
 	wire_u32(wire, &request->flags);
-	wire_require(wire, request->kind <= SESSION_CGROUPS);
+	wire_require(wire, request->kind <= SESSION_PAUSE);
 }
 
 static void move_granted(struct wire *wire, struct granted *granted)
@@ -196,12 +196,20 @@ static void move_plan(struct wire *wire, struct plan *plan)
 	wire_u64(wire, &plan->latency_ns);
 	wire_u32(wire, &plan->flags);
 	wire_array(wire, plan->entries, plan->entry_count, AS_MANY_AS_FIT(plan->entries));
+	wire_array(wire, plan->weights, plan->pass_count, AS_MANY_AS_FIT(plan->weights));
+
+	for (uint32_t i = 0; wire_is_checking(wire) && i < plan->entry_count; i++) {
+		uint32_t pass = plan->entries[i].pass;
+
+		wire_require(wire, pass < plan->pass_count || pass == PLAN_ALL_PASSES);
+	}
 }
 
 static void move_readings(struct wire *wire, struct readings *readings)
 {
 	wire_u64(wire, &readings->time.begin_ns);
 	wire_u64(wire, &readings->time.end_ns);
+	wire_u64(wire, &readings->slice);
 	move_reading_array(wire, &readings->readings, &readings->reading_count);
 	wire_require(wire, readings->time.begin_ns <= readings->time.end_ns);
 }
@@ -211,6 +219,7 @@ static void move_measured_frame(struct wire *wire, struct measured_frame *frame)
 	uint64_t previous_end = 0;
 
 	move_frame_record(wire, &frame->record);
+	wire_u64(wire, &frame->slice);
 	move_reading_array(wire, &frame->readings, &frame->reading_count);
 	wire_array(wire, frame->intervals, frame->interval_count, FRAME_INTERVALS_MAX);
 	move_ranges(wire, &frame->ranges, &frame->range_count);
@@ -257,6 +266,9 @@ static void move_body(struct wire *wire, struct message *message)
 		return move_usage(wire, &message->usage);
 	case MESSAGE_PLAN:
 		return move_plan(wire, &message->plan);
+	case MESSAGE_LEASE:
+	case MESSAGE_RELEASE:
+		return wire_u64(wire, &message->slice);
 	case MESSAGE_READINGS:
 		return move_readings(wire, &message->readings);
 	case MESSAGE_MEASURED_FRAME:

@@ -48,10 +48,12 @@ enum message_type {
 	/* To a probe or program. */
 	MESSAGE_PLAN,
 	MESSAGE_RESOLVE,
+	MESSAGE_LEASE,
 
 	/* From a probe or program. */
 	MESSAGE_READINGS,
 	MESSAGE_MEASURED_FRAME,
+	MESSAGE_RELEASE,
 
 	MESSAGE_TYPE_END,
 };
@@ -145,6 +147,7 @@ enum session_kind {
 	SESSION_FRAMES,
 	SESSION_PROCESSES,
 	SESSION_CGROUPS,
+	SESSION_PAUSE, /* streams nothing: while it lasts, nobody is given the counter bank */
 };
 
 enum request_flag {
@@ -171,8 +174,8 @@ struct granted {
 };
 
 struct sample {
-	uint64_t time_ns;     /* when its interval ended */
-	uint64_t duration_ns; /* 0 in a first sample that holds only point readings */
+	uint64_t time_ns; /* when its interval ended */
+	uint64_t duration_ns;
 	const struct value *values;
 	uint32_t value_count;
 };
@@ -211,17 +214,21 @@ struct plan {
 	uint32_t flags;
 	const struct plan_entry *entries;
 	uint32_t entry_count;
+	const float *weights; /* each pass's share of the frames or time; they add up to 1 */
+	uint32_t pass_count;
 };
 
 /* Point readings have begin_ns == end_ns, or are of a counter that combines as "last". */
 struct readings {
 	struct interval time;
+	uint64_t slice; /* of the lease that bank counters were read under, or 0 */
 	const struct reading *readings;
 	uint32_t reading_count;
 };
 
 struct measured_frame {
 	const struct frame_record *record;
+	uint64_t slice; /* of the lease that bank counters were read under, or 0 */
 	const struct reading *readings;
 	uint32_t reading_count;
 	const struct interval *intervals; /* its GPU work: sorted and disjoint */
@@ -249,6 +256,7 @@ struct message {
 		struct frame frame;
 		struct usage usage;
 		struct plan plan;
+		uint64_t slice; /* MESSAGE_LEASE and MESSAGE_RELEASE */
 		struct readings readings;
 		struct measured_frame measured;
 	};
