@@ -27,6 +27,7 @@ struct interval {
 struct frame_record {
 	uint64_t index;
 	uint64_t begin_ns;
+	uint64_t end_ns;          /* when its delimiter came, on the CPU */
 	uint64_t cpu_interval_ns; /* since the previous frame ended */
 	struct interval gpu;      /* from its first GPU work to its last */
 	struct value time;        /* nanoseconds of GPU work: the union over queues */
@@ -72,7 +73,7 @@ struct usage_value {
 
 _Static_assert(sizeof(struct value) == 16, "wire size");
 _Static_assert(sizeof(struct reading) == 24, "wire size");
-_Static_assert(sizeof(struct frame_record) == 72, "wire size");
+_Static_assert(sizeof(struct frame_record) == 80, "wire size");
 _Static_assert(sizeof(struct range) == 96, "wire size");
 _Static_assert(sizeof(struct plan_entry) == 16, "wire size");
 _Static_assert(sizeof(struct usage_process) == 296, "wire size");
