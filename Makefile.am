@@ -24,6 +24,7 @@ EXTRA_DIST = LICENSE
 # configure leaves ${prefix} unexpanded, so templates that hold paths are filled in here.
 substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
 	-e 's|@bindir[@]|$(bindir)|g' -e 's|@libdir[@]|$(libdir)|g' \
+	-e 's|@includedir[@]|$(includedir)|g' \
 	-e 's|@datadir[@]|$(datadir)|g' -e 's|@sysconfdir[@]|$(sysconfdir)|g' \
 	-e 's|@pkglibexecdir[@]|$(pkglibexecdir)|g' -e 's|@VERSION[@]|$(VERSION)|g' \
 	$(srcdir)/$@.in > $@

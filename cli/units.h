@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* Quantities as people read them. Each result lasts to the end of the expression that asked. */
+#pragma once
+
+#include <gpuc.h>
+
+struct quantity {
+	char text[32];
+};
+
+/* "1.50 GiB", "2450 MHz", "54.0 °C", "4.19 ms", "12.3 M", or "-" for NaN. */
+struct quantity format_quantity(double number, enum gpuc_unit unit);
+
+/* Always in milliseconds, so that a column of frame times lines up: "4.187 ms". */
+struct quantity format_ms(double ms);
+
+/* With "~" before an estimate. Without a number, its status: "asleep". "-" for NULL. */
+struct quantity format_value(const struct gpuc_value *value);
