@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* A connection to the bus that has jobs with us: who it is, and whether it keeps up. */
+#pragma once
+
+#include "daemon/bus/private.h"
+
+/* What all of one user's callers share. */
+struct quota {
+	unsigned callers;
+	size_t held; /* bytes that wait in their jobs */
+};
+
+struct caller {
+	struct bus *bus;
+	struct list link;
+	struct list jobs;
+	unsigned job_count;
+
+	sd_bus_slot *lookup; /* NULL once it is over */
+	struct peer peer;
+	struct quota *quota; /* NULL until the bus has said who it is */
+
+	sd_bus_slot *ping;
+	size_t unconfirmed; /* bytes of signals that it may not have read yet */
+	size_t pinged;      /* those of them that went before the ping */
+
+	char name[];
+};
+
+struct caller *caller_find(struct bus *bus, const char *name);
+
+/* Its jobs are submitted when the bus has named its user, and freed when it leaves. */
+int caller_new(struct bus *bus, const char *name, struct caller **ret);
+void caller_free(struct caller *caller);
+
+void caller_count_signal(struct caller *caller, size_t size);
+bool caller_keeps_up(const struct caller *caller);

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Runs an sd-bus connection from a libuv loop. */
+#pragma once
+
+#include <stdbool.h>
+#include <systemd/sd-bus.h>
+#include <uv.h>
+
+#define automessage __attribute__((cleanup(sd_bus_message_unrefp)))
+
+struct connection;
+
+/* Messages wait until connection_start(). `lost` is called once, if the bus goes away. */
+int connection_new(uv_loop_t *loop, sd_bus *sd, void (*lost)(void *data), void *data,
+		   struct connection **ret);
+void connection_start(struct connection *connection);
+void connection_free(struct connection *connection);
+
+/* Whether the bus has stopped taking what we write, so that anything more would only pile up. */
+bool connection_is_congested(sd_bus *sd);
