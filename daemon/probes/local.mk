@@ -1,0 +1,14 @@
+noinst_LTLIBRARIES += daemon/probes/libprobe.la
+daemon_probes_libprobe_la_SOURCES = \
+	daemon/probes/array.h \
+	daemon/probes/channel.c \
+	daemon/probes/feed.c \
+	daemon/probes/grid.c \
+	daemon/probes/harness.h \
+	daemon/probes/lane.c \
+	daemon/probes/probe.c daemon/probes/probe.h \
+	daemon/probes/sysfs.c daemon/probes/sysfs.h
+daemon_probes_libprobe_la_LIBADD = -lpthread
+
+# What every probe links.
+PROBE_LIBS = daemon/probes/libprobe.la protocol/libprotocol.la
