@@ -12,3 +12,5 @@ daemon_probes_libprobe_la_LIBADD = -lpthread
 
 # What every probe links.
 PROBE_LIBS = daemon/probes/libprobe.la protocol/libprotocol.la
+
+include daemon/probes/vulkan/local.mk

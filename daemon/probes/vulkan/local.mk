@@ -1,0 +1,6 @@
+pkglibexec_PROGRAMS += daemon/probes/gpucd-probe-vulkan
+daemon_probes_gpucd_probe_vulkan_SOURCES = \
+	daemon/probes/vulkan/loader.c daemon/probes/vulkan/loader.h \
+	daemon/probes/vulkan/main.c
+daemon_probes_gpucd_probe_vulkan_CFLAGS = $(AM_CFLAGS) $(VULKAN_CFLAGS)
+daemon_probes_gpucd_probe_vulkan_LDADD = counters/libcounters.la $(PROBE_LIBS) $(VULKAN_LIBS) -lm
