@@ -21,6 +21,12 @@ PKG_CHECK_MODULES([UV], [libuv >= 1.40])
 PKG_CHECK_MODULES([DRM], [libdrm])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15])
 
+AC_ARG_WITH([systemdsystemunitdir],
+	[AS_HELP_STRING([--with-systemdsystemunitdir=DIR], [units @<:@PREFIX/lib/systemd/system@:>@])],
+	[], [with_systemdsystemunitdir='${prefix}/lib/systemd/system'])
+AC_SUBST([systemdsystemunitdir], [$with_systemdsystemunitdir])
+AS_IF([test "$prefix $sysconfdir" = '/usr ${prefix}/etc'], [sysconfdir=/etc])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 -Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough -Wno-unused-parameter"
