@@ -92,3 +92,20 @@ struct quantity format_ms(double ms)
 			 ms);
 	return result;
 }
+
+struct quantity format_value(const struct gpuc_value *value)
+{
+	struct quantity result = { "-" };
+
+	if (!value)
+		return result;
+
+	enum gpuc_status status = gpuc_value_get_status(value);
+	double number = gpuc_value_get_number(value);
+
+	if (!isnan(number))
+		return format(status == GPUC_STATUS_ESTIMATED ? "~" : "", number,
+			      gpuc_value_get_unit(value));
+	snprintf(result.text, sizeof(result.text), "%s", gpuc_status_name(status));
+	return result;
+}

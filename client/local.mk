@@ -1,6 +1,16 @@
 lib_LTLIBRARIES += client/libgpuc.la
 client_libgpuc_la_SOURCES = \
+	client/call.c client/call.h \
+	client/client.c client/client.h \
+	client/event.c client/event.h \
+	client/marker.c \
 	client/names.c \
+	client/request.c client/request.h \
+	client/session.c client/session.h \
+	client/snapshot.c client/snapshot.h \
+	protocol/frame.c protocol/frame.h protocol/frame-fields.c \
+	protocol/frame-values.c protocol/frame-values.h \
+	protocol/json.c protocol/json.h \
 	protocol/mark.h
 client_libgpuc_la_LIBADD = protocol/libprotocol.la
 client_libgpuc_la_LDFLAGS = -version-info 0:0:0 -no-undefined \

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: MIT */
+#include <errno.h>
+
+#include "client/request.h"
+#include "protocol/text.h"
+#include "protocol/util.h"
+
+_Static_assert((int)GPUC_STREAM_SAMPLES == SESSION_SAMPLES &&
+		       (int)GPUC_STREAM_FRAMES == SESSION_FRAMES &&
+		       (int)GPUC_STREAM_PROCESSES == SESSION_PROCESSES &&
+		       (int)GPUC_STREAM_CGROUPS == SESSION_CGROUPS,
+	       "streams are sent as they are");
+_Static_assert((int)GPUC_REQUEST_RANGES == REQUEST_RANGES &&
+		       (int)GPUC_REQUEST_OWN_PROCESS == REQUEST_OWN_PROCESS &&
+		       (int)GPUC_REQUEST_INTERACTIVE == REQUEST_INTERACTIVE,
+	       "flags are sent as they are");
+
+int copy_argument(char **copy, const char *text, size_t size_max)
+{
+	size_t size = (text ? strlen(text) : 0) + 1;
+
+	if (size > size_max)
+		return -EMSGSIZE;
+
+	char *clean = malloc(size);
+
+	if (!clean)
+		return -ENOMEM;
+	text_clean(clean, size, text ? text : "");
+	free(*copy);
+	*copy = clean;
+	return 0;
+}
+
+int gpuc_request_new(enum gpuc_stream stream, struct gpuc_request **ret)
+{
+	if (stream > GPUC_STREAM_CGROUPS)
+		return -EINVAL;
+
+	struct gpuc_request *request = calloc(1, sizeof(*request));
+
+	if (!request)
+		return -ENOMEM;
+	request->wire.kind = stream;
+	request->wire.period_ns = NS_PER_S;
+	request->wire.latency_ns = DEFAULT_LATENCY_NS;
+	*ret = request;
+	return 0;
+}
+
+void gpuc_request_free(struct gpuc_request *request)
+{
+	if (!request)
+		return;
+	free(request->device);
+	free(request->counters);
+	free(request);
+}
+
+int request_clone(const struct gpuc_request *request, struct gpuc_request **ret)
+{
+	struct gpuc_request *clone = calloc(1, sizeof(*clone));
+
+	if (!clone)
+		return -ENOMEM;
+	clone->wire = request->wire;
+	if (gpuc_request_set_device(clone, request->device) < 0 ||
+	    gpuc_request_set_counters(clone, request->counters) < 0) {
+		gpuc_request_free(clone);
+		return -ENOMEM;
+	}
+	*ret = clone;
+	return 0;
+}
+
+int gpuc_request_set_device(struct gpuc_request *request, const char *device)
+{
+	int r = copy_argument(&request->device, device, NAME_SIZE);
+
+	request->wire.device = request->device;
+	return r;
+}
+
+int gpuc_request_set_counters(struct gpuc_request *request, const char *counters)
+{
+	int r = copy_argument(&request->counters, counters, SELECTION_SIZE);
+
+	request->wire.counters = request->counters;
+	return r;
+}
+
+void gpuc_request_set_period_ns(struct gpuc_request *request, uint64_t period_ns)
+{
+	request->wire.period_ns = period_ns;
+}
+
+void gpuc_request_set_latency_ns(struct gpuc_request *request, uint64_t latency_ns)
+{
+	request->wire.latency_ns = latency_ns;
+}
+
+void gpuc_request_set_pid(struct gpuc_request *request, uint32_t pid)
+{
+	request->wire.pid = pid;
+}
+
+void gpuc_request_set_tag(struct gpuc_request *request, uint64_t tag)
+{
+	request->wire.tag = tag;
+}
+
+void gpuc_request_set_flags(struct gpuc_request *request, uint32_t flags)
+{
+	request->wire.flags = flags;
+}
