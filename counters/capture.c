@@ -355,22 +355,22 @@ void capture_end_render_pass(struct capture_sample *sample)
 		slot->sampler->calls->end_render_pass(sample);
 }
 
-void capture_collect(struct capture_sample *sample, uint64_t time_ns, struct tally *tally)
+void capture_collect(struct capture_sample *sample, uint64_t time_ns, struct frame_sums *sums)
 {
 	struct sample_slot *slot = slot_of(sample);
 	autounlock struct sampler *sampler = lock(slot->sampler);
 	struct pass *pass = slot->pass;
 
 	if (slot->progress == SAMPLE_ABANDONED) {
-		tally->abandoned++;
+		sums->abandoned++;
 		return;
 	}
 	/* The daemon believes one slice a frame, and only the latest. */
-	if (slot->slice < tally->slice)
+	if (slot->slice < sums->slice)
 		return;
-	if (slot->slice > tally->slice)
-		tally_forget_samples(tally);
-	tally->slice = slot->slice;
+	if (slot->slice > sums->slice)
+		frame_sums_forget_samples(sums);
+	sums->slice = slot->slice;
 
 	bool read = slot->progress == SAMPLE_ENDED &&
 		    sampler->calls->read(sample, pass->values, &time_ns) >= 0;
@@ -381,8 +381,8 @@ void capture_collect(struct capture_sample *sample, uint64_t time_ns, struct tal
 			read ? pass->values[i] : value_missing(GPUC_STATUS_FAILED, info->unit);
 
 		value.flags |= slot->pinned ? GPUC_VALUE_CLOCKS_PINNED : 0;
-		tally_add(tally, sampler->first + pass->counters[i], info->combine, &value,
-			  time_ns);
+		frame_sums_add(sums, sampler->first + pass->counters[i], info->combine, &value,
+			       time_ns);
 	}
 }
 
@@ -401,7 +401,7 @@ void capture_recycle(struct capture_sample *sample)
 }
 
 /* Gives every planned counter the reason why the frame has no sample. */
-static void excuse(struct sampler *sampler, struct tally *tally, enum gpuc_status why)
+static void excuse(struct sampler *sampler, struct frame_sums *sums, enum gpuc_status why)
 {
 	for (uint32_t i = 0; i < sampler->pass_count; i++) {
 		const struct pass *pass = sampler->passes[i];
@@ -411,27 +411,27 @@ static void excuse(struct sampler *sampler, struct tally *tally, enum gpuc_statu
 				&sampler->base.offer.counters[pass->counters[j]];
 			struct value value = value_missing(why, info->unit);
 
-			tally_add(tally, sampler->first + pass->counters[j], info->combine, &value,
-				  0);
+			frame_sums_add(sums, sampler->first + pass->counters[j], info->combine,
+				       &value, 0);
 		}
 	}
 }
 
-uint64_t capture_report(struct capture *capture, struct tally *tally, struct buffer *readings)
+uint64_t capture_report(struct capture *capture, struct frame_sums *sums, struct buffer *readings)
 {
 	autounlock struct sampler *sampler = lock(sampler_of(capture));
-	uint64_t slice = tally->slice;
+	uint64_t slice = sums->slice;
 
-	if (!buffer_size(&tally->sums)) {
-		if (tally->buffers && tally->eligible <= tally->abandoned)
-			excuse(sampler, tally, GPUC_STATUS_UNSUPPORTED);
+	if (!buffer_size(&sums->items)) {
+		if (sums->buffers && sums->eligible <= sums->abandoned)
+			excuse(sampler, sums, GPUC_STATUS_UNSUPPORTED);
 		else if (sampler->busy)
-			excuse(sampler, tally, GPUC_STATUS_BUSY);
+			excuse(sampler, sums, GPUC_STATUS_BUSY);
 		slice = sampler->slice;
 	}
-	tally_read(tally, readings);
-	tally_forget_samples(tally);
-	*tally = (struct tally){ .sums = tally->sums };
+	frame_sums_read(sums, readings);
+	frame_sums_forget_samples(sums);
+	*sums = (struct frame_sums){ .items = sums->items };
 	return slice;
 }
 

@@ -13,8 +13,8 @@
  */
 #pragma once
 
+#include "counters/frame-sums.h"
 #include "counters/offer.h"
-#include "counters/tally.h"
 #include "counters/vulkan-device.h"
 
 #define CAPTURE_SAMPLES_MAX 256 /* in flight; further command buffers go unmeasured */
@@ -131,7 +131,7 @@ void capture_execute_secondaries(struct capture_sample *sample);
  * Adds a sample whose submission has finished. `time_ns` is the best guess at its GPU time, such as
  * its share of its batch, or 0. It weighs means, and scales frames that were sampled in part.
  */
-void capture_collect(struct capture_sample *sample, uint64_t time_ns, struct tally *tally);
+void capture_collect(struct capture_sample *sample, uint64_t time_ns, struct frame_sums *sums);
 
 /*
  * Gives a sample back once its command buffer has finished, or was reset, freed or begun again
@@ -139,5 +139,5 @@ void capture_collect(struct capture_sample *sample, uint64_t time_ns, struct tal
  */
 void capture_recycle(struct capture_sample *sample);
 
-/* Appends the frame's `struct reading`s, empties the tally, and returns their slice or 0. */
-uint64_t capture_report(struct capture *capture, struct tally *tally, struct buffer *readings);
+/* Appends the frame's `struct reading`s, empties the sums, and returns their slice or 0. */
+uint64_t capture_report(struct capture *capture, struct frame_sums *sums, struct buffer *readings);

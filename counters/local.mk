@@ -5,7 +5,7 @@ counters_libcounters_la_SOURCES = \
 	counters/capture.c counters/capture.h \
 	counters/offer.c counters/offer.h \
 	counters/rotation.c counters/rotation.h \
-	counters/tally.c counters/tally.h \
+	counters/frame-sums.c counters/frame-sums.h \
 	counters/amd/amd.c \
 	counters/amd/bank.c counters/amd/bank.h \
 	counters/amd/chip.c counters/amd/chip.h \

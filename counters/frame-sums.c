@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "counters/tally.h"
+#include "counters/frame-sums.h"
 #include "protocol/util.h"
 
 /* A frame that missed a command buffer never reads as wholly covered, however short that was. */
@@ -14,30 +14,30 @@ struct sum {
 	struct value value;
 };
 
-static size_t sum_count(const struct tally *tally)
+static size_t sum_count(const struct frame_sums *sums)
 {
-	return buffer_size(&tally->sums) / sizeof(struct sum);
+	return buffer_size(&sums->items) / sizeof(struct sum);
 }
 
-static struct sum *find_sum(struct tally *tally, uint32_t counter, enum gpuc_unit unit)
+static struct sum *find_sum(struct frame_sums *sums, uint32_t counter, enum gpuc_unit unit)
 {
-	struct sum *sums = buffer_data(&tally->sums);
+	struct sum *items = buffer_data(&sums->items);
 
-	for (size_t i = 0; i < sum_count(tally); i++)
-		if (sums[i].counter == counter)
-			return &sums[i];
+	for (size_t i = 0; i < sum_count(sums); i++)
+		if (items[i].counter == counter)
+			return &items[i];
 
-	struct sum *sum = buffer_extend(&tally->sums, sizeof(*sum));
+	struct sum *sum = buffer_extend(&sums->items, sizeof(*sum));
 
 	if (sum)
 		*sum = (struct sum){ .counter = counter, .value = value_measured(0, unit) };
 	return sum;
 }
 
-void tally_add(struct tally *tally, uint32_t counter, enum gpuc_combine combine,
-	       const struct value *value, uint64_t time_ns)
+void frame_sums_add(struct frame_sums *sums, uint32_t counter, enum gpuc_combine combine,
+		    const struct value *value, uint64_t time_ns)
 {
-	struct sum *sum = find_sum(tally, counter, value->unit);
+	struct sum *sum = find_sum(sums, counter, value->unit);
 
 	if (!sum || !value_has_number(&sum->value))
 		return;
@@ -63,17 +63,17 @@ void tally_add(struct tally *tally, uint32_t counter, enum gpuc_combine combine,
 	sum->has_number = true;
 }
 
-static struct value frame_value(const struct tally *tally, const struct sum *sum)
+static struct value frame_value(const struct frame_sums *sums, const struct sum *sum)
 {
 	struct value value = sum->value;
 
 	if (value_has_number(&value) && !sum->has_number)
 		return value_missing(GPUC_STATUS_NOT_SCHEDULED, value.unit);
-	if (!value_has_number(&value) || sum->samples >= tally->buffers)
+	if (!value_has_number(&value) || sum->samples >= sums->buffers)
 		return value;
 
-	double coverage = sum->time_ns && tally->time_ns ? (double)sum->time_ns / tally->time_ns
-							 : (double)sum->samples / tally->buffers;
+	double coverage = sum->time_ns && sums->time_ns ? (double)sum->time_ns / sums->time_ns
+							: (double)sum->samples / sums->buffers;
 
 	if (!sum->weight)
 		value.number /= MIN(coverage, 1);
@@ -82,19 +82,19 @@ static struct value frame_value(const struct tally *tally, const struct sum *sum
 	return value;
 }
 
-void tally_read(const struct tally *tally, struct buffer *readings)
+void frame_sums_read(const struct frame_sums *sums, struct buffer *readings)
 {
-	const struct sum *sums = buffer_data(&tally->sums);
-	size_t count = sum_count(tally);
+	const struct sum *items = buffer_data(&sums->items);
+	size_t count = sum_count(sums);
 	struct reading *out = count ? buffer_extend(readings, count * sizeof(*out)) : NULL;
 
 	for (size_t i = 0; out && i < count; i++)
-		out[i] = (struct reading){ .counter = sums[i].counter,
-					   .value = frame_value(tally, &sums[i]) };
+		out[i] = (struct reading){ .counter = items[i].counter,
+					   .value = frame_value(sums, &items[i]) };
 }
 
-void tally_forget_samples(struct tally *tally)
+void frame_sums_forget_samples(struct frame_sums *sums)
 {
-	buffer_consume(&tally->sums, buffer_size(&tally->sums));
-	tally->slice = 0;
+	buffer_consume(&sums->items, buffer_size(&sums->items));
+	sums->slice = 0;
 }
