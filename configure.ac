@@ -19,6 +19,7 @@ PKG_CHECK_MODULES([VULKAN], [vulkan >= 1.3.239])
 PKG_CHECK_MODULES([SYSTEMD], [libsystemd >= 246])
 PKG_CHECK_MODULES([UV], [libuv >= 1.40])
 PKG_CHECK_MODULES([DRM], [libdrm])
+PKG_CHECK_MODULES([AMDGPU], [libdrm_amdgpu])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15])
 
 AC_ARG_WITH([systemdsystemunitdir],

@@ -14,3 +14,5 @@ daemon_probes_libprobe_la_LIBADD = -lpthread
 PROBE_LIBS = daemon/probes/libprobe.la protocol/libprotocol.la
 
 include daemon/probes/vulkan/local.mk
+
+include daemon/probes/gpa/local.mk
