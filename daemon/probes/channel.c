@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Turns what a source has read into a value. */
+#include <errno.h>
+
 #include "daemon/probes/probe.h"
 
 /* Well above the error in comparing two clocks, and below any real suspend. */
@@ -17,6 +19,20 @@ void channel_set(struct channel *channel, double number)
 void channel_set_missing(struct channel *channel, enum gpuc_status why)
 {
 	channel->value = value_missing(why, channel->value.unit);
+}
+
+enum gpuc_status status_from_error(int error)
+{
+	switch (error) {
+	case -EBUSY:
+		return GPUC_STATUS_BUSY;
+	case -EOPNOTSUPP:
+		return GPUC_STATUS_UNSUPPORTED;
+	case -EHOSTDOWN:
+		return GPUC_STATUS_ASLEEP;
+	default:
+		return GPUC_STATUS_FAILED;
+	}
 }
 
 void channel_set_total(struct channel *channel, uint64_t count, double scale)

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 /* Reads a lane's counters at the multiples of their periods. */
-#include <errno.h>
-
 #include "daemon/probes/array.h"
 #include "daemon/probes/harness.h"
 
@@ -105,9 +103,7 @@ static void read_due(struct grid *grid, uint64_t now)
 		return;
 	stop(grid);
 	array_for_each(struct channel *, channel, &grid->due)
-		channel_set_missing(*channel, r == -EBUSY        ? GPUC_STATUS_BUSY
-					      : r == -EOPNOTSUPP ? GPUC_STATUS_UNSUPPORTED
-								 : GPUC_STATUS_FAILED);
+		channel_set_missing(*channel, status_from_error(r));
 }
 
 static void prepare(struct channel *channel, uint64_t now)

@@ -59,6 +59,9 @@ struct channel {
 void channel_set(struct channel *channel, double number);
 void channel_set_missing(struct channel *channel, enum gpuc_status why);
 
+/* -EBUSY is busy, -EOPNOTSUPP unsupported, -EHOSTDOWN asleep, and any other failed. */
+enum gpuc_status status_from_error(int error);
+
 /*
  * For a count that only grows. A sum gets its gain times `scale`, and a mean gets that per second.
  * There is no number without a baseline, which is lost with a missed read, a step back or suspend.
@@ -73,8 +76,8 @@ struct lane_ops {
 	/*
 	 * Reading on the shared grid. `start` takes the hardware before the first read, and `stop`
 	 * lets go of it once nothing is planned. An error from `start` or `read` becomes the status
-	 * of all that was due (-EBUSY is busy, -EOPNOTSUPP unsupported, others failed). After an
-	 * error, and after suspend, the lane is stopped and started afresh.
+	 * of all that was due. After an error, and after suspend, the lane is stopped and started
+	 * afresh.
 	 */
 	int (*start)(void *data);
 	int (*read)(void *data, struct channel *const *due, size_t count);
