@@ -12,6 +12,7 @@ include_HEADERS = include/gpuc.h
 bin_PROGRAMS =
 pkglibexec_PROGRAMS =
 lib_LTLIBRARIES =
+noinst_PROGRAMS =
 noinst_LTLIBRARIES =
 check_PROGRAMS =
 check_LTLIBRARIES =
