@@ -174,7 +174,14 @@ uint64_t grid_step(struct grid *grid, struct lane *lane, uint64_t now)
 	if (was_suspended(&grid->suspend_state))
 		stop(grid);
 
+	if (grid->started && grid->ops->poll && now >= grid->poll_ns) {
+		grid->ops->poll(grid->data);
+		grid->poll_ns = tick_after(now, grid->ops->poll_ns);
+	}
 	read_until(grid, lane, now);
+
+	if (grid->started && grid->ops->poll)
+		next = grid->poll_ns;
 	array_for_each(struct channel *, channel, &grid->planned)
 		next = MIN(next, (*channel)->due_ns);
 	return next;

@@ -35,7 +35,7 @@ struct grid {
 	struct buffer readings;
 	bool started;
 	int error;
-	uint64_t retry_ns, suspend_state;
+	uint64_t retry_ns, poll_ns, suspend_state;
 };
 
 void grid_plan(struct grid *grid, struct lane *lane, const struct plan *plan);

@@ -217,6 +217,9 @@ static void *run_lane(void *pointer)
 		bool had_mail = buffer_size(&lane->mail) > 0;
 		uint64_t last_due = due;
 
+		/* A tick that has already passed is owed to the old plan. */
+		if (had_mail && lane->ops->read && due <= now_ns())
+			grid_step(&lane->grid, lane, now_ns());
 		read_mail(lane);
 		if (had_mail)
 			lane_flush(lane);

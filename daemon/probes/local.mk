@@ -6,7 +6,9 @@ daemon_probes_libprobe_la_SOURCES = \
 	daemon/probes/grid.c \
 	daemon/probes/harness.h \
 	daemon/probes/lane.c \
+	daemon/probes/power.c daemon/probes/power.h \
 	daemon/probes/probe.c daemon/probes/probe.h \
+	daemon/probes/process.c daemon/probes/process.h \
 	daemon/probes/sysfs.c daemon/probes/sysfs.h
 daemon_probes_libprobe_la_LIBADD = -lpthread
 

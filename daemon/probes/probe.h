@@ -83,6 +83,11 @@ struct lane_ops {
 	int (*read)(void *data, struct channel *const *due, size_t count);
 	void (*stop)(void *data);
 
+	/* For a source that must look more often than it is read: called this often while started.
+	 */
+	void (*poll)(void *data);
+	uint64_t poll_ns;
+
 	/*
 	 * Keeping one's own time. `plan` gets the lane's part of each plan, sorted by counter and
 	 * valid until the next; with no entries, let go of the hardware. `step` follows every

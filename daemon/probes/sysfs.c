@@ -2,9 +2,46 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
 
+#include "daemon/probes/probe.h"
 #include "daemon/probes/sysfs.h"
-#include "protocol/util.h"
+
+char *format_text(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		text = NULL;
+	va_end(arguments);
+	return must(text);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+	return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+glob_t sysfs_glob(const char *directory, const char *pattern)
+{
+	autofree char *whole = must(malloc(2 * strlen(directory) + strlen(pattern) + 2));
+	char *end = whole;
+	glob_t found = { 0 };
+
+	for (; *directory; directory++) {
+		if (strchr("\\*?[]{},", *directory))
+			*end++ = '\\';
+		*end++ = *directory;
+	}
+	sprintf(end, "/%s", pattern);
+	if (glob(whole, GLOB_BRACE | GLOB_NOSORT, NULL, &found) == 0)
+		qsort(found.gl_pathv, found.gl_pathc, sizeof(char *), compare_paths);
+	return found;
+}
 
 int sysfs_open_directory(int directory, const char *path)
 {
@@ -24,6 +61,40 @@ ssize_t sysfs_read_text(int directory, const char *path, char *text, size_t size
 		length--;
 	text[length] = '\0';
 	return length;
+}
+
+ssize_t sysfs_read_below(const char *directory, const char *path, char *text, size_t size)
+{
+	char whole[PATH_MAX];
+
+	if ((size_t)snprintf(whole, sizeof(whole), "%s/%s", directory, path) >= sizeof(whole))
+		return -ENAMETOOLONG;
+	return sysfs_read_text(AT_FDCWD, whole, text, size);
+}
+
+int64_t sysfs_read_number(const char *directory, const char *path)
+{
+	char text[32], *end;
+	ssize_t length = sysfs_read_below(directory, path, text, sizeof(text));
+
+	if (length < 0)
+		return length;
+
+	long long number = strtoll(text, &end, has_prefix(text, "0x") ? 16 : 10);
+
+	return end == text || *end || number < 0 ? -EINVAL : number;
+}
+
+bool text_find_line(const char *text, const char *key, char *value, size_t size)
+{
+	while (!has_prefix(text, key)) {
+		text = strchr(text, '\n');
+		if (!text++)
+			return false;
+	}
+	text += strlen(key);
+	snprintf(value, size, "%.*s", (int)strcspn(text, "\r\n"), text);
+	return true;
 }
 
 bool sysfs_is_asleep(int device)
