@@ -3,6 +3,7 @@ protocol_libprotocol_la_SOURCES = \
 	protocol/buffer.c protocol/buffer.h \
 	protocol/list.h \
 	protocol/message.c protocol/message.h \
+	protocol/outbox.c protocol/outbox.h \
 	protocol/records.h \
 	protocol/socket.c protocol/socket.h \
 	protocol/text.c protocol/text.h \
