@@ -14,6 +14,7 @@ pkglibexec_PROGRAMS =
 lib_LTLIBRARIES =
 noinst_PROGRAMS =
 noinst_LTLIBRARIES =
+noinst_DATA =
 check_PROGRAMS =
 check_LTLIBRARIES =
 check_DATA =

@@ -28,6 +28,15 @@ AC_ARG_WITH([systemdsystemunitdir],
 AC_SUBST([systemdsystemunitdir], [$with_systemdsystemunitdir])
 AS_IF([test "$prefix $sysconfdir" = '/usr ${prefix}/etc'], [sysconfdir=/etc])
 
+dnl A 32-bit and a 64-bit layer are installed side by side, so they need different names.
+AC_CHECK_SIZEOF([void *])
+AC_SUBST([POINTER_BITS], [$((8 * ac_cv_sizeof_void_p))])
+
+dnl Only the tests' Vulkan program needs these. Without it, the tests that use it are skipped.
+AC_CHECK_PROGS([GLSLANG], [glslangValidator glslang])
+PKG_CHECK_MODULES([XCB], [xcb], [have_xcb=yes], [have_xcb=no])
+AM_CONDITIONAL([HAVE_WORKLOAD], [test -n "$GLSLANG" && test "$have_xcb" = yes])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 -Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough -Wno-unused-parameter"

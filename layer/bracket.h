@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* One use of a bracket: what is recorded in it, and what its results add to a frame. */
+#pragma once
+
+#include "layer/command-buffer.h"
+#include "layer/queue.h"
+
+/* Consecutive command buffers of one batch. */
+struct group {
+	const VkCommandBuffer *buffers;
+	uint32_t count;
+};
+
+/*
+ * Readies a bracket for a group, and counts it as running until the queue's timeline reaches
+ * `signal`. `frame` may be NULL. Returns NULL on failure.
+ */
+struct bracket *bracket_start(struct queue *queue, struct group group, struct frame_state *frame,
+			      uint64_t signal, uint64_t now);
+
+/* For the queue's oldest, once it has finished or is void. */
+void bracket_finish(struct queue *queue, struct bracket *bracket, uint64_t now);

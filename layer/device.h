@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "layer/collector.h"
+#include "layer/features.h"
+#include "layer/frames.h"
+#include "layer/gpu-clock.h"
+#include "layer/link.h"
+#include "layer/map.h"
+#include "layer/queries.h"
+
+struct queue;
+
+struct device {
+	/* Fixed at creation. */
+	VkDevice handle;
+	struct device_functions vk;
+	PFN_vkSetDeviceLoaderData set_loader_data;
+	struct vulkan_identity identity;
+	struct features features;
+	bool hides_frame_boundary; /* the driver does not know it */
+	bool reads_on_host;        /* else the GPU copies each batch's timestamps to memory */
+	uint32_t timestamp_bits;   /* the fewest that any of its queues has */
+	VkPhysicalDeviceMemoryProperties memory;
+	VkQueueFamilyProperties *families;
+	struct queue *queues;
+	uint32_t queue_count;
+
+	/* For any thread. */
+	struct map command_pools, command_buffers, render_passes;
+	struct query_store queries;
+	atomic_uint plan_flags;
+	atomic_uint wanted_statistics;
+	atomic_bool program_counts_statistics; /* only one such query may be active at a time */
+	atomic_uint running;                   /* brackets that the GPU has not finished */
+	struct feed feed;
+	struct collector collector;
+
+	/* Guards the rest, and the queues' brackets. Never held while the driver may block. */
+	pthread_mutex_t lock;
+	struct frames frames;
+	struct gpu_clock clock;
+	uint64_t latency_ns;
+	uint64_t last_submit_ns;
+	uint64_t last_group; /* numbers the bracketed groups of command buffers */
+	bool is_lost;
+	struct buffer readings;
+};
+
+extern struct map devices;
+
+/* From a VkDevice, a VkQueue or a VkCommandBuffer. */
+static inline struct device *device_of(const void *handle)
+{
+	return map_get(&devices, dispatch_key(handle));
+}

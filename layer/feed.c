@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: MIT */
+#include "layer/feed.h"
+
+static struct device *device_with(struct feed *feed)
+{
+	return container_of(feed, struct device, feed);
+}
+
+static void send_device(struct device *device, enum message_type type)
+{
+	link_send(&device->feed, (struct message){ .type = type,
+						   .device = { .id = device->identity.id,
+							       .name = device->identity.name,
+							       .driver = device->identity.driver,
+							       .source = "layer" } });
+}
+
+static void announce(struct feed *feed)
+{
+	send_device(device_with(feed), MESSAGE_DEVICE);
+	for (int i = 0; i < PIPELINE_COUNTER_COUNT; i++)
+		link_send(feed, (struct message){ .type = MESSAGE_COUNTER,
+						  .counter = pipeline_counters[i] });
+	link_send(feed, (struct message){ .type = MESSAGE_DONE });
+}
+
+static void follow_plan(struct device *device, const struct plan *plan)
+{
+	unsigned statistics = 0;
+
+	for (uint32_t i = 0; i < plan->entry_count; i++)
+		if (plan->entries[i].counter < PIPELINE_COUNTER_COUNT)
+			statistics |= 1U << plan->entries[i].counter;
+
+	pthread_mutex_lock(&device->lock);
+
+	bool is_on = plan->flags & PLAN_FRAMES && !device->is_lost;
+
+	device->plan_flags = device->frames.plan_flags = is_on ? plan->flags : 0;
+	device->wanted_statistics = is_on ? statistics : 0;
+	device->latency_ns = is_on ? plan->latency_ns : DEFAULT_LATENCY_NS;
+	collector_follow_plan(device);
+	pthread_mutex_unlock(&device->lock);
+}
+
+static void receive(struct feed *feed, const struct message *message)
+{
+	if (message->type == MESSAGE_PLAN)
+		follow_plan(device_with(feed), &message->plan);
+}
+
+static void disconnected(struct feed *feed)
+{
+	follow_plan(device_with(feed), &(struct plan){ 0 });
+}
+
+static void exiting(struct feed *feed)
+{
+	collector_finish_at_exit(device_with(feed));
+}
+
+static void forked(struct feed *feed)
+{
+	struct device *device = device_with(feed);
+
+	device->plan_flags = device->frames.plan_flags = device->wanted_statistics = 0;
+	worker_forget(&device->collector.worker);
+}
+
+static const struct feed_handlers handlers = { announce, receive, disconnected, exiting, forked };
+
+void feed_start(struct device *device)
+{
+	link_add(&device->feed, &handlers);
+}
+
+void feed_end(struct device *device)
+{
+	link_remove(&device->feed);
+	collector_finish(device);
+	send_device(device, MESSAGE_DEVICE_GONE);
+	link_flush();
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+/* A device as the daemon sees it: what it offers, and the plan that it follows. */
+#pragma once
+
+#include "layer/device.h"
+
+void feed_start(struct device *device);
+
+/* Sends its last frames too. */
+void feed_end(struct device *device);

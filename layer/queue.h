@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/* A program's queue, and the brackets that are on their way through it. */
+#pragma once
+
+#include "layer/readback.h"
+
+#define BRACKETS_MAX 2048
+
+/* Two command buffers of the layer's own, each with a timestamp, put around the program's. */
+struct bracket {
+	struct list link;
+	VkCommandBuffer begin, end;
+	uint32_t index;
+	bool is_plain; /* recorded with nothing but its timestamps, so it can be used as it is */
+
+	/* Of its current use. */
+	struct frame_state *frame; /* NULL if nobody wants the results */
+	uint64_t signal;           /* the queue's timeline reaches this once it has finished */
+	uint64_t submit_ns;
+	bool is_void; /* it never reached the GPU */
+	struct buffer segments;
+	uint32_t stamps_offset; /* in the readback; 0 if nothing was copied there */
+	uint32_t statistics_offset, statistics_count;
+	uint32_t spans;
+	uint64_t readback_taken;
+};
+
+struct queue {
+	VkQueue handle;
+	struct device *device;
+	uint32_t family;
+	uint32_t timestamp_bits; /* 0 if it cannot be timed */
+	enum query_kind statistics_kind;
+
+	/* Held during a call on the queue, since a queue may be internally synchronised. */
+	pthread_mutex_t lock;
+	struct arena arena;
+
+	/* Guarded by the device's lock. The Vulkan objects are made when first needed. */
+	VkSemaphore timeline;
+	uint64_t last_signal;
+	VkCommandPool command_pool;
+	VkQueryPool query_pool; /* two for each bracket */
+	struct readback readback;
+	struct list running; /* oldest first */
+	struct list spare;
+	uint32_t bracket_count;
+	struct label_stack labels;
+};
+
+bool queues_create(struct device *device, const VkDeviceCreateInfo *info);
+void queues_destroy(struct device *device);
+
+/* NULL for a queue that the device was not created with. */
+struct queue *queue_of(struct device *device, VkQueue handle);
+
+#define device_for_each_queue(queue, device)                                                       \
+	for (struct queue *queue = (device)->queues;                                               \
+	     queue < (device)->queues + (device)->queue_count; queue++)
+
+/* Adds a spare bracket if there is none, and returns it. NULL past the limit, or on failure. */
+struct bracket *queue_spare_bracket(struct queue *queue);
+
+/* For the brackets that would have signalled this value or a later one. */
+void queue_void_brackets(struct queue *queue, uint64_t signal);
