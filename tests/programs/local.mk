@@ -1,0 +1,24 @@
+shaders = tests/programs/empty.comp tests/programs/triangle.frag tests/programs/triangle.vert
+compiled_shaders = tests/programs/empty.comp.inc tests/programs/triangle.frag.inc \
+	tests/programs/triangle.vert.inc
+EXTRA_DIST += $(shaders)
+CLEANFILES += $(compiled_shaders)
+
+if HAVE_WORKLOAD
+check_PROGRAMS += tests/programs/workload
+endif
+tests_programs_workload_SOURCES = \
+	tests/programs/gpu.c \
+	tests/programs/options.c \
+	tests/programs/record.c \
+	tests/programs/scene.c \
+	tests/programs/submit.c \
+	tests/programs/window.c \
+	tests/programs/workload.c tests/programs/workload.h
+tests_programs_workload_LDADD = counters/libcounters.la protocol/libprotocol.la \
+	$(VULKAN_LIBS) $(XCB_LIBS)
+
+tests/programs/scene.$(OBJEXT): $(compiled_shaders)
+$(compiled_shaders): $(shaders)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && name=`basename $@ .inc` && $(GLSLANG) --quiet -V \
+		--vn `echo $$name | tr . _` -o $@ $(srcdir)/tests/programs/$$name

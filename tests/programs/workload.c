@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: MIT */
+/* The frame loop, its recording threads, and the ways in which it can end. */
+#include <signal.h>
+#include <stdio.h>
+#include <sys/wait.h>
+
+#include "tests/programs/workload.h"
+
+static struct gpu gpus[DEVICES_MAX];
+
+/* What the threads record next. They end when there is no device. */
+static struct {
+	pthread_t threads[THREADS_MAX];
+	pthread_barrier_t start, done;
+	struct gpu *gpu;
+	struct work *work;
+	unsigned frame;
+} crew;
+
+struct clocks {
+	uint64_t wall, thread, process;
+};
+
+static void record_share(unsigned thread)
+{
+	for (unsigned i = thread; i < options.submits; i += options.threads)
+		work_record(crew.gpu, &crew.work[i], crew.frame, i);
+}
+
+static void *run_recorder(void *number)
+{
+	while (pthread_barrier_wait(&crew.start), crew.gpu) {
+		record_share((unsigned)(uintptr_t)number);
+		pthread_barrier_wait(&crew.done);
+	}
+	return NULL;
+}
+
+static void start_crew(void)
+{
+	pthread_barrier_init(&crew.start, NULL, options.threads);
+	pthread_barrier_init(&crew.done, NULL, options.threads);
+	for (uintptr_t i = 1; i < options.threads; i++)
+		if (pthread_create(&crew.threads[i], NULL, run_recorder, (void *)i) != 0)
+			die("cannot start a thread");
+}
+
+static void stop_crew(void)
+{
+	crew.gpu = NULL;
+	pthread_barrier_wait(&crew.start);
+	for (unsigned i = 1; i < options.threads; i++)
+		pthread_join(crew.threads[i], NULL);
+}
+
+static void record_frame(void)
+{
+	if (options.threads > 1)
+		pthread_barrier_wait(&crew.start);
+	record_share(0);
+	if (options.threads > 1)
+		pthread_barrier_wait(&crew.done);
+}
+
+static void keep_cpu_busy(void)
+{
+	uint64_t until = clock_ns(CLOCK_THREAD_CPUTIME_ID) + options.cpu_us * NS_PER_US;
+
+	while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < until)
+		;
+}
+
+static void run_frame(struct gpu *gpu, unsigned frame)
+{
+	struct slot *slot = &gpu->slots[frame % options.in_flight];
+
+	frame_wait(gpu, slot);
+	slot->frame = crew.frame = frame;
+	crew.gpu = gpu;
+	crew.work = options.simultaneous ? gpu->slots[0].work : slot->work;
+	record_frame();
+	if (options.cpu_us)
+		keep_cpu_busy();
+	frame_submit(gpu, slot, crew.work);
+}
+
+static void wait_for_all(unsigned next_frame)
+{
+	for (unsigned device = 0; device < options.devices; device++)
+		for (unsigned i = 0; i < options.in_flight; i++)
+			frame_wait(&gpus[device],
+				   &gpus[device].slots[(next_frame + i) % options.in_flight]);
+}
+
+/* Returns false at the end of the input. */
+static bool pass_gate(unsigned frame)
+{
+	char line[64];
+
+	printf("at %u\n", frame);
+	fflush(stdout);
+	return fgets(line, sizeof(line), stdin);
+}
+
+static void fork_a_child(void)
+{
+	int status;
+
+	fflush(stdout);
+	if (fork() == 0)
+		exit(EXIT_SUCCESS);
+	if (wait(&status) < 0 || status != 0)
+		die("the child failed");
+}
+
+static struct clocks read_clocks(void)
+{
+	return (struct clocks){ now_ns(), clock_ns(CLOCK_THREAD_CPUTIME_ID),
+				clock_ns(CLOCK_PROCESS_CPUTIME_ID) };
+}
+
+static void print_cost(uint64_t start_up_ns, struct clocks begin, unsigned frames)
+{
+	struct clocks end = read_clocks();
+	double scale = 1.0 / NS_PER_US / frames;
+
+	printf("{\"startUs\":%.1f,\"wallUs\":%.3f,\"threadUs\":%.3f,\"processUs\":%.3f}\n",
+	       (double)start_up_ns / NS_PER_US, (double)(end.wall - begin.wall) * scale,
+	       (double)(end.thread - begin.thread) * scale,
+	       (double)(end.process - begin.process) * scale);
+}
+
+static void run_frames(uint64_t start_up_ns)
+{
+	unsigned warm_up = options.frames / 10, frame;
+	struct clocks begin = { 0 };
+
+	for (frame = 0; !options.frames || frame < options.frames; frame++) {
+		if (options.gate && frame % options.gate == 0 && !pass_gate(frame))
+			break;
+		if (frame == warm_up)
+			begin = read_clocks();
+		for (unsigned device = 0; device < options.devices; device++)
+			run_frame(&gpus[device], frame);
+		if (options.fork && frame == 0)
+			fork_a_child();
+		if (options.sleep_ms)
+			usleep(1000 * options.sleep_ms);
+	}
+	if (options.ending != END_EXIT_EARLY)
+		wait_for_all(frame);
+	if (options.cost)
+		print_cost(start_up_ns, begin, frame - warm_up);
+}
+
+static void end_abruptly(void)
+{
+	if (options.ending == END_IDLE)
+		puts("idle");
+	fflush(stdout);
+	if (options.ending == END_QUICK_EXIT)
+		_exit(EXIT_SUCCESS);
+	if (options.ending == END_KILL)
+		raise(SIGKILL);
+	if (options.ending == END_IDLE)
+		pause();
+	exit(EXIT_SUCCESS);
+}
+
+int main(int argc, char **argv)
+{
+	options_parse(argc, argv);
+
+	uint64_t start_ns = now_ns();
+	VkInstance instance = instance_new();
+
+	for (unsigned i = 0; i < options.devices; i++)
+		gpu_open(&gpus[i], instance);
+	start_crew();
+	run_frames(now_ns() - start_ns);
+	stop_crew();
+	if (options.ending != END_DESTROY)
+		end_abruptly();
+	for (unsigned i = 0; i < options.devices; i++)
+		gpu_close(&gpus[i]);
+	vkDestroyInstance(instance, NULL);
+	windows_disconnect();
+	return EXIT_SUCCESS;
+}
