@@ -30,6 +30,13 @@ struct command {
 	int (*run)(char **operands);          /* they end with NULL; returns the exit status */
 };
 
+extern const struct command run_command;
+extern const struct command frames_command;
+extern const struct command sample_command;
+extern const struct command devices_command;
+extern const struct command counters_command;
+extern const struct command processes_command;
+
 /* Parses the arguments, of which the first is the command's name, and runs it. */
 int command_run(const struct command *command, int argc, char **argv);
 

@@ -1,9 +1,24 @@
 bin_PROGRAMS += cli/gpuc
 cli_gpuc_SOURCES = \
+	cli/catalogue.c \
+	cli/child.c cli/child.h \
 	cli/command.c cli/command.h \
+	cli/connect.c cli/connect.h \
+	cli/frames.c \
+	cli/listing.c cli/listing.h \
+	cli/live.c cli/live.h \
 	cli/main.c \
+	cli/manifest.c cli/manifest.h \
+	cli/names.c cli/names.h \
 	cli/print.c cli/print.h \
+	cli/processes.c \
+	cli/recorder.c cli/recorder.h \
+	cli/run.c \
+	cli/sample.c \
+	cli/statistics.c cli/statistics.h \
+	cli/summary.c cli/summary.h \
 	cli/table.c cli/table.h \
-	cli/units.c cli/units.h
-cli_gpuc_CFLAGS = $(AM_CFLAGS)
-cli_gpuc_LDADD = client/libgpuc.la
+	cli/units.c cli/units.h \
+	cli/usage.c cli/usage.h
+cli_gpuc_CFLAGS = $(AM_CFLAGS) $(YAJL_CFLAGS)
+cli_gpuc_LDADD = client/libgpuc.la $(YAJL_LIBS) -lm

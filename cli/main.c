@@ -8,6 +8,12 @@
 
 /* In the order of --help. Each is declared in command.h. */
 static const struct command *const commands[] = {
+	&run_command,
+	&frames_command,
+	&sample_command,
+	&devices_command,
+	&counters_command,
+	&processes_command,
 	NULL,
 };
 

@@ -38,6 +38,15 @@ char *text_printf(const char *format, ...)
 	return must(length < 0 ? NULL : text);
 }
 
+char *text_cleaned(const char *text)
+{
+	size_t size = strlen(text) + 1;
+	char *clean = must(malloc(size));
+
+	gpuc_clean_text(clean, size, text);
+	return clean;
+}
+
 int text_width(const char *text)
 {
 	wchar_t character;

@@ -16,6 +16,9 @@ void *must(void *allocated);
 /* The caller frees the result. */
 PRINTF_LIKE(1) char *text_printf(const char *format, ...);
 
+/* A copy that is safe to show, for the caller to free. */
+char *text_cleaned(const char *text);
+
 /* How many columns clean text takes. */
 int text_width(const char *text);
 

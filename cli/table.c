@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: MIT */
-#include <gpuc.h>
 #include <stdarg.h>
 
 #include "cli/table.h"
@@ -15,10 +14,8 @@ struct column {
 
 static void add_text(struct table *table, size_t column, const char *text)
 {
-	size_t size = strlen(text) + 1;
-	char *cell = must(malloc(size));
+	char *cell = text_cleaned(text);
 
-	gpuc_clean_text(cell, size, text);
 	if (table->cell_count == table->cell_capacity) {
 		table->cell_capacity = MAX(2 * table->cell_capacity, 16);
 		table->cells = must(reallocarray(table->cells, table->cell_capacity, sizeof(cell)));
@@ -30,20 +27,19 @@ static void add_text(struct table *table, size_t column, const char *text)
 	table->columns[column].width = MAX(table->columns[column].width, width);
 }
 
-void table_add_column(struct table *table, const char *heading, enum alignment alignment)
+void table_add_wide_column(struct table *table, const char *heading, enum alignment alignment,
+			   int width)
 {
 	size_t column = table->column_count++;
 
 	table->columns = must(reallocarray(table->columns, column + 1, sizeof(*table->columns)));
-	table->columns[column] = (struct column){ .alignment = alignment, .heading_is_due = true };
+	table->columns[column] = (struct column){ width, alignment, .heading_is_due = true };
 	add_text(table, column, heading);
 }
 
-void table_reserve(struct table *table, int width)
+void table_add_column(struct table *table, const char *heading, enum alignment alignment)
 {
-	struct column *column = &table->columns[table->column_count - 1];
-
-	column->width = MAX(column->width, width);
+	table_add_wide_column(table, heading, alignment, 0);
 }
 
 void table_add_cell(struct table *table, const char *format, ...)
@@ -55,6 +51,12 @@ void table_add_cell(struct table *table, const char *format, ...)
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
 	add_text(table, table->cell_count % table->column_count, text);
+}
+
+void table_end_row(struct table *table)
+{
+	while (table->cell_count % table->column_count != 0)
+		table_add_cell(table, "%s", "");
 }
 
 /* Spaces are owed until text follows, so that no line ends in them. */

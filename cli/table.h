@@ -23,7 +23,11 @@ PRINTF_LIKE(2) void table_add_cell(struct table *table, const char *format, ...)
 /* Prints the rows added since the last call, and the first time the headings. Columns only grow. */
 void table_print(struct table *table, FILE *stream);
 
-/* Keeps room in the last added column, so that the rows of a stream stay aligned. */
-void table_reserve(struct table *table, int width);
+/* Keeps room for later rows, so that those of a stream stay aligned. */
+void table_add_wide_column(struct table *table, const char *heading, enum alignment alignment,
+			   int width);
+
+/* Leaves the rest of a row that was begun empty. */
+void table_end_row(struct table *table);
 
 void table_release(struct table *table);

@@ -93,19 +93,20 @@ struct quantity format_ms(double ms)
 	return result;
 }
 
-struct quantity format_value(const struct gpuc_value *value)
+struct quantity format_reading(double number, enum gpuc_unit unit, enum gpuc_status status)
 {
-	struct quantity result = { "-" };
+	struct quantity result;
 
-	if (!value)
-		return result;
-
-	enum gpuc_status status = gpuc_value_get_status(value);
-	double number = gpuc_value_get_number(value);
-
-	if (!isnan(number))
-		return format(status == GPUC_STATUS_ESTIMATED ? "~" : "", number,
-			      gpuc_value_get_unit(value));
+	if (status <= GPUC_STATUS_ESTIMATED)
+		return format(status == GPUC_STATUS_ESTIMATED ? "~" : "", number, unit);
 	snprintf(result.text, sizeof(result.text), "%s", gpuc_status_name(status));
 	return result;
+}
+
+struct quantity format_value(const struct gpuc_value *value)
+{
+	if (!value)
+		return (struct quantity){ "-" };
+	return format_reading(gpuc_value_get_number(value), gpuc_value_get_unit(value),
+			      gpuc_value_get_status(value));
 }

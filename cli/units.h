@@ -4,6 +4,8 @@
 
 #include <gpuc.h>
 
+#define VALUE_WIDTH 13 /* enough for any status, and any usual quantity */
+
 struct quantity {
 	char text[32];
 };
@@ -14,5 +16,8 @@ struct quantity format_quantity(double number, enum gpuc_unit unit);
 /* Always in milliseconds, so that a column of frame times lines up: "4.187 ms". */
 struct quantity format_ms(double ms);
 
-/* With "~" before an estimate. Without a number, its status: "asleep". "-" for NULL. */
+/* With "~" before an estimate. Without a number, its status: "asleep". */
+struct quantity format_reading(double number, enum gpuc_unit unit, enum gpuc_status status);
+
+/* Likewise, or "-" for NULL. */
 struct quantity format_value(const struct gpuc_value *value);

@@ -23,3 +23,11 @@ client/gpuc.pc: client/gpuc.pc.in Makefile
 
 CLEANFILES += client/gpuc.pc
 EXTRA_DIST += client/gpuc.pc.in client/libgpuc.sym
+
+check_PROGRAMS += client/examples/frames client/examples/marks client/examples/sensors
+client_examples_frames_SOURCES = client/examples/frames.c
+client_examples_frames_LDADD = client/libgpuc.la
+client_examples_marks_SOURCES = client/examples/marks.c
+client_examples_marks_LDADD = client/libgpuc.la
+client_examples_sensors_SOURCES = client/examples/sensors.c
+client_examples_sensors_LDADD = client/libgpuc.la

@@ -181,6 +181,26 @@ uint32_t gpuc_block_get_slot_count(const struct gpuc_block *block)
 	return block->info.slots;
 }
 
+uint32_t gpuc_block_get_global_only_slot_count(const struct gpuc_block *block)
+{
+	return block->info.global_only_slots;
+}
+
+uint32_t gpuc_block_get_streaming_slot_count(const struct gpuc_block *block)
+{
+	return block->info.streaming_slots;
+}
+
+uint32_t gpuc_block_get_type(const struct gpuc_block *block)
+{
+	return block->info.type;
+}
+
+uint32_t gpuc_block_get_flags(const struct gpuc_block *block)
+{
+	return block->info.flags;
+}
+
 uint32_t gpuc_program_get_pid(const struct gpuc_program *program)
 {
 	return program->info.pid;

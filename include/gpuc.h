@@ -246,10 +246,17 @@ uint64_t gpuc_counter_get_shortest_period_ns(const struct gpuc_counter *counter)
 
 const char *gpuc_block_get_name(const struct gpuc_block *block);
 const char *gpuc_block_get_device(const struct gpuc_block *block);
+/** The driver's number for it, such as a VkGpaPerfBlockAMD. */
+uint32_t gpuc_block_get_type(const struct gpuc_block *block);
+/** As the driver gave them. */
+uint32_t gpuc_block_get_flags(const struct gpuc_block *block);
 uint32_t gpuc_block_get_instance_count(const struct gpuc_block *block);
 uint32_t gpuc_block_get_highest_event(const struct gpuc_block *block);
 /** How many events it can count at once. Any more take turns, and are estimated. */
 uint32_t gpuc_block_get_slot_count(const struct gpuc_block *block);
+/** How many of its hardware counters can only give a total, and how many can stream. */
+uint32_t gpuc_block_get_global_only_slot_count(const struct gpuc_block *block);
+uint32_t gpuc_block_get_streaming_slot_count(const struct gpuc_block *block);
 
 uint32_t gpuc_program_get_pid(const struct gpuc_program *program);
 const char *gpuc_program_get_process(const struct gpuc_program *program);

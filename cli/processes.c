@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: MIT */
+#include <inttypes.h>
+
+#include "cli/command.h"
+#include "cli/connect.h"
+#include "cli/listing.h"
+#include "cli/names.h"
+#include "cli/table.h"
+#include "cli/units.h"
+#include "cli/usage.h"
+#include "protocol/util.h"
+
+/* How long after its tick a source may take to report. */
+#define GRACE_NS (500 * NS_PER_MS)
+
+static struct {
+	const char *device;
+	uint64_t period_ns;
+	bool json, cgroups;
+} options = { .period_ns = 250 * NS_PER_MS };
+
+/* Some devices never report, so it also ends when another has reported twice, or time is up. */
+static int measure(struct gpuc_client *client, const struct gpuc_session *session,
+		   size_t device_count, struct usage_rows *rows)
+{
+	uint64_t now = now_ns(),
+		 deadline_ns = now + 2 * gpuc_session_get_period_ns(session) + GRACE_NS;
+	struct names reported = { 0 };
+	const struct gpuc_event *event;
+	size_t reports = 0;
+	int status = EXIT_SUCCESS;
+
+	for (; reports < device_count && reports == reported.count && now < deadline_ns &&
+	       status == EXIT_SUCCESS;
+	     now = now_ns()) {
+		int r = gpuc_client_next_event(
+			client, (int)MIN((deadline_ns - now) / NS_PER_MS + 1, INT32_MAX), &event);
+
+		if (r < 0) {
+			status = print_client_error(client);
+		} else if (r > 0 && gpuc_event_get_error(event)) {
+			status = print_error("%s", gpuc_event_get_error(event));
+		} else if (r > 0 && gpuc_event_get_type(event) == GPUC_EVENT_USAGE) {
+			usage_rows_update(rows, event);
+			if (gpuc_event_get_duration_ns(event) == 0)
+				continue;
+			names_add(&reported, gpuc_event_get_device(event));
+			reports++;
+		}
+	}
+	names_release(&reported);
+	return status;
+}
+
+static int add_programs(struct gpuc_client *client, const char *device, struct usage_rows *rows)
+{
+	autolist struct gpuc_list *programs = NULL;
+	const struct gpuc_program *program;
+
+	if (gpuc_client_list_programs(client, &programs) < 0)
+		return print_client_error(client);
+	for (size_t i = 0; (program = gpuc_list_get_program(programs, i)); i++)
+		if (!*device || streq(device, gpuc_program_get_device(program)))
+			usage_rows_add_program(rows, gpuc_program_get_pid(program),
+					       gpuc_program_get_process(program),
+					       gpuc_program_get_device(program));
+	return EXIT_SUCCESS;
+}
+
+static void add_object(yajl_gen json, const struct usage_row *row)
+{
+	yajl_gen_map_open(json);
+	if (!options.cgroups) {
+		listing_integer(json, "pid", row->pid);
+		listing_text(json, "process", row->process);
+		listing_string(json, "sendsFrames");
+		yajl_gen_bool(json, row->sends_frames);
+	}
+	if (row->measured && !options.cgroups)
+		listing_integer(json, "uid", row->uid);
+	if (row->measured)
+		listing_text(json, "cgroup", row->cgroup);
+	listing_text(json, "device", row->device);
+	listing_values(json, usage_row_values(row));
+	yajl_gen_map_close(json);
+}
+
+static void print_json(const struct usage_rows *rows)
+{
+	yajl_gen json = listing_begin(stdout);
+
+	yajl_gen_array_open(json);
+	for (size_t i = 0; i < rows->count; i++)
+		add_object(json, &rows->items[i]);
+	yajl_gen_array_close(json);
+	listing_end(json, stdout);
+}
+
+static void add_columns(struct table *table, struct names *names, const struct usage_rows *rows)
+{
+	const struct gpuc_value *value;
+
+	table_add_column(table, "GPU", ALIGN_RIGHT);
+	if (options.cgroups) {
+		table_add_column(table, "CGROUP", ALIGN_LEFT);
+	} else {
+		table_add_column(table, "PID", ALIGN_RIGHT);
+		table_add_column(table, "PROCESS", ALIGN_LEFT);
+		table_add_column(table, "FRAMES", ALIGN_LEFT);
+	}
+	for (size_t i = 0; i < rows->count; i++)
+		for (size_t j = 0; (value = gpuc_values_get(usage_row_values(&rows->items[i]), j));
+		     j++)
+			names_add(names, gpuc_value_get_name(value));
+	for (size_t i = 0; i < names->count; i++)
+		table_add_column(table, names->items[i], ALIGN_RIGHT);
+}
+
+static void print_table(const struct usage_rows *rows, const struct gpuc_list *devices)
+{
+	struct table table = { 0 };
+	struct names names = { 0 };
+
+	add_columns(&table, &names, rows);
+	for (size_t i = 0; i < rows->count; i++) {
+		const struct usage_row *row = &rows->items[i];
+
+		table_add_cell(&table, "%zu", device_index(devices, row->device));
+		if (options.cgroups) {
+			table_add_cell(&table, "%s", row->cgroup);
+		} else {
+			table_add_cell(&table, "%" PRIu32, row->pid);
+			table_add_cell(&table, "%s", row->process);
+			table_add_cell(&table, "%s", row->sends_frames ? "yes" : "no");
+		}
+		for (size_t j = 0; j < names.count; j++)
+			table_add_cell(&table, "%s",
+				       format_value(gpuc_values_find(usage_row_values(row),
+								     names.items[j]))
+					       .text);
+	}
+	table_print(&table, stdout);
+	table_release(&table);
+	names_release(&names);
+}
+
+static int list(struct gpuc_client *client, struct usage_rows *rows)
+{
+	autorequest struct gpuc_request *request =
+		make_request(options.cgroups ? GPUC_STREAM_CGROUPS : GPUC_STREAM_PROCESSES,
+			     options.device, NULL, 0);
+	autolist struct gpuc_list *devices = NULL;
+	struct gpuc_session *session;
+
+	if (!request)
+		return EXIT_FAILURE;
+	gpuc_request_set_period_ns(request, options.period_ns);
+	gpuc_request_set_latency_ns(request, 0);
+	if (gpuc_client_list_devices(client, &devices) < 0 ||
+	    gpuc_session_open(client, request, &session) < 0)
+		return print_client_error(client);
+	if (measure(client, session, options.device ? 1 : gpuc_list_get_count(devices), rows) !=
+	    EXIT_SUCCESS)
+		return EXIT_FAILURE;
+	if (!options.cgroups &&
+	    add_programs(client, gpuc_session_get_device(session), rows) != EXIT_SUCCESS)
+		return EXIT_FAILURE;
+
+	if (options.json)
+		print_json(rows);
+	else if (rows->count > 0)
+		print_table(rows, devices);
+	else
+		print_error("no process that you may see is using a GPU");
+	return EXIT_SUCCESS;
+}
+
+static int run(char **operands)
+{
+	autoclient struct gpuc_client *client = connect_to_daemon();
+	struct usage_rows rows = { 0 };
+	int status = client ? list(client, &rows) : EXIT_FAILURE;
+
+	usage_rows_release(&rows);
+	return status;
+}
+
+const struct command processes_command = {
+	.name = "processes",
+	.summary = "List who is using each GPU",
+	.details =
+		"Other users' processes need root, the gpuc group or polkit. FRAMES says whether\n"
+		"'gpuc frames' can follow the process.\n",
+	.options =
+		(const struct command_option[]){
+			OPTION_DEVICE(&options.device),
+			{ "cgroups", 0, NULL, "sum by cgroup: a service, container or app",
+			  parse_flag, &options.cgroups },
+			{ "period", 'p', "TIME", "how long to measure (250ms)", parse_duration,
+			  &options.period_ns },
+			OPTION_JSON(&options.json),
+			{ 0 },
+		},
+	.examples = "  gpuc processes\n"
+		    "  gpuc processes --cgroups --json\n",
+	.run = run,
+};
