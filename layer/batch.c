@@ -14,12 +14,13 @@ struct boundary boundary_in(const void *info)
 				  .id = mark->frameID };
 }
 
-static bool has_queries(struct device *device, const struct batch *batch)
+static bool is_instrumented(struct device *device, const struct batch *batch)
 {
-	for (uint32_t i = 0; device->queries.in_use && i < batch->count; i++) {
+	for (uint32_t i = 0; device_may_be_instrumented(device) && i < batch->count; i++) {
 		const struct command_buffer *buffer = command_buffer_of(device, batch->buffers[i]);
 
-		if (buffer && recording_has_queries(&buffer->recording))
+		if (buffer &&
+		    (recording_has_queries(&buffer->recording) || buffer->recording.sample))
 			return true;
 	}
 	return false;
@@ -66,6 +67,9 @@ static void add_to_frame(struct queue *queue, struct group group, struct frame_s
 				 .segments = bracket ? &bracket->segments : NULL };
 	uint32_t stamps = 0;
 
+	frame->sums.buffers += group.count;
+	if (queue->device->capture && capture_pins_clocks(queue->device->capture))
+		frame->record.flags |= GPUC_FRAME_CLOCKS_PINNED;
 	replay_begin(&replay);
 	for (uint32_t i = 0; i < group.count; i++) {
 		struct command_buffer *buffer = command_buffer_of(queue->device, group.buffers[i]);
@@ -78,6 +82,7 @@ static void add_to_frame(struct queue *queue, struct group group, struct frame_s
 		struct recording *recording = &buffer->recording;
 
 		note_recording_time(&queue->device->frames, frame, recording);
+		frame->sums.eligible += recording->may_be_sampled;
 		frame->spans.total += recording->spans.total;
 		share_miss(&frame->spans, recording->spans.why_not);
 		array_for_each(const struct event, event, &recording->events)
@@ -108,7 +113,7 @@ static struct bracket *enclose(struct queue *queue, struct batch *batch, struct 
 	return bracket;
 }
 
-/* `frame` is NULL if the brackets are there only to reset the queries in old recordings. */
+/* `frame` is NULL if the brackets are there only for what old recordings hold. */
 static void bracket_batch(struct queue *queue, struct batch *batch, struct frame_state *frame,
 			  bool may_bracket, uint64_t now)
 {
@@ -139,7 +144,7 @@ static void add_work(struct queue *queue, struct batch *batch, struct frame_stat
 		     uint64_t now)
 {
 	struct device *device = queue->device;
-	bool must_bracket = has_queries(device, batch);
+	bool must_bracket = is_instrumented(device, batch);
 	bool is_measured = frame && frame->is_measured;
 
 	if (!is_measured) {

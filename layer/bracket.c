@@ -148,6 +148,23 @@ static bool record(struct queue *queue, const struct bracket *bracket, struct gr
 	return vk->EndCommandBuffer(bracket->end) == VK_SUCCESS;
 }
 
+/* One that stays with its recording is not read, and is recycled when that is reset. */
+static void take_samples(struct queue *queue, struct bracket *bracket, struct group group)
+{
+	for (uint32_t i = 0; i < group.count; i++) {
+		struct command_buffer *buffer = command_buffer_of(queue->device, group.buffers[i]);
+		struct capture_sample **taken =
+			buffer && buffer->recording.sample
+				? array_append(struct capture_sample *, &bracket->samples)
+				: NULL;
+
+		if (taken) {
+			*taken = buffer->recording.sample;
+			buffer->recording.sample = NULL;
+		}
+	}
+}
+
 struct bracket *bracket_start(struct queue *queue, struct group group, struct frame_state *frame,
 			      uint64_t signal, uint64_t now)
 {
@@ -169,7 +186,10 @@ struct bracket *bracket_start(struct queue *queue, struct group group, struct fr
 	}
 	if (device->reads_on_host)
 		device->vk.ResetQueryPool(device->handle, queue->query_pool, 2 * bracket->index, 2);
+	if (device->capture)
+		take_samples(queue, bracket, group);
 
+	bracket->buffer_count = group.count;
 	bracket->frame = frame;
 	bracket->signal = signal;
 	bracket->submit_ns = now;

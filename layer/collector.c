@@ -157,6 +157,10 @@ static struct pause run_round(struct device *device)
 
 	device->collector.last_round_ns = now;
 	pthread_mutex_unlock(&device->lock);
+
+	uint64_t lease_timeout_ns = lease_tend(device);
+
+	pause.timeout_ns = MIN(pause.timeout_ns, lease_timeout_ns);
 	link_flush();
 	return pause;
 }
@@ -248,8 +252,10 @@ void collector_finish(struct device *device)
 
 static VkResult after_wait(struct device *device, VkResult result)
 {
-	if (result == VK_SUCCESS && device->running) {
+	if (result == VK_ERROR_DEVICE_LOST || (result == VK_SUCCESS && device->running)) {
 		pthread_mutex_lock(&device->lock);
+		if (result == VK_ERROR_DEVICE_LOST)
+			collector_note_loss(device);
 		collect(device);
 		pthread_mutex_unlock(&device->lock);
 	}

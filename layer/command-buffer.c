@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "layer/command-buffer.h"
-#include "layer/render-pass.h"
+#include "layer/pass-commands.h"
 
 struct command_pool {
 	struct list buffers;
@@ -8,28 +8,31 @@ struct command_pool {
 	bool is_protected;
 };
 
-static void forget_buffer(struct command_buffer *buffer)
+/* Before the driver frees it, since another thread may then be given the same handle. */
+static void untrack(struct command_buffer *buffer)
 {
-	struct recording *recording = &buffer->recording;
-
-	map_remove(&recording->device->command_buffers, (uintptr_t)recording->commands);
-	list_remove(&buffer->link);
-	recording_release(recording);
-	free(buffer);
+	map_remove(&buffer->recording.device->command_buffers,
+		   (uintptr_t)buffer->recording.commands);
 }
 
-static void forget_pool(void *pointer)
+/* Afterwards, since a sample must outlive the command buffer that holds it. */
+static void free_buffers(struct list *buffers)
 {
-	struct command_pool *pool = pointer;
+	list_for_each_safe(struct command_buffer, buffer, buffers, link) {
+		recording_release(&buffer->recording);
+		free(buffer);
+	}
+}
 
-	list_for_each_safe(struct command_buffer, buffer, &pool->buffers, link)
-		forget_buffer(buffer);
+static void free_pool(void *pool)
+{
+	free_buffers(&((struct command_pool *)pool)->buffers);
 	free(pool);
 }
 
 void command_buffers_release(struct device *device)
 {
-	map_release(&device->command_pools, forget_pool);
+	map_release(&device->command_pools, free_pool);
 	map_release(&device->command_buffers, NULL);
 }
 
@@ -56,9 +59,26 @@ void hook_DestroyCommandPool(VkDevice handle, VkCommandPool pool_handle,
 	struct device *device = device_of(handle);
 	struct command_pool *pool = map_remove(&device->command_pools, (uint64_t)pool_handle);
 
-	if (pool)
-		forget_pool(pool);
+	if (!pool)
+		return device->vk.DestroyCommandPool(handle, pool_handle, allocator);
+	list_for_each(struct command_buffer, buffer, &pool->buffers, link)
+		untrack(buffer);
 	device->vk.DestroyCommandPool(handle, pool_handle, allocator);
+	free_pool(pool);
+}
+
+VkResult hook_ResetCommandPool(VkDevice handle, VkCommandPool pool_handle,
+			       VkCommandPoolResetFlags flags)
+{
+	struct device *device = device_of(handle);
+	VkResult result = device->vk.ResetCommandPool(handle, pool_handle, flags);
+	struct command_pool *pool =
+		device->capture ? map_get(&device->command_pools, (uint64_t)pool_handle) : NULL;
+
+	if (pool)
+		list_for_each(struct command_buffer, buffer, &pool->buffers, link)
+			recording_drop_sample(&buffer->recording);
+	return result;
 }
 
 static void track_buffer(struct device *device, struct command_pool *pool, VkCommandBuffer handle,
@@ -95,14 +115,31 @@ void hook_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t count
 			     const VkCommandBuffer *handles)
 {
 	struct device *device = device_of(handle);
+	struct list freed;
 
+	list_init(&freed);
 	for (uint32_t i = 0; i < count; i++) {
 		struct command_buffer *buffer = command_buffer_of(device, handles[i]);
 
-		if (buffer)
-			forget_buffer(buffer);
+		if (!buffer)
+			continue;
+		untrack(buffer);
+		list_remove(&buffer->link);
+		list_append(&freed, &buffer->link);
 	}
 	device->vk.FreeCommandBuffers(handle, pool, count, handles);
+	free_buffers(&freed);
+}
+
+VkResult hook_ResetCommandBuffer(VkCommandBuffer handle, VkCommandBufferResetFlags flags)
+{
+	struct device *device = device_of(handle);
+	struct command_buffer *buffer = command_buffer_of(device, handle);
+	VkResult result = device->vk.ResetCommandBuffer(handle, flags);
+
+	if (buffer)
+		recording_drop_sample(&buffer->recording);
+	return result;
 }
 
 /* Brackets reset a secondary's queries once a primary, so it must not run twice in one. */
@@ -115,6 +152,15 @@ static const VkQueueFamilyProperties *family_for_queries(const struct command_bu
 	return &buffer->recording.device->families[buffer->pool->family];
 }
 
+/* A buffer that can be submitted again would go on programming the counters after the lease. */
+static bool may_be_sampled(const struct device *device, const struct command_buffer *buffer)
+{
+	return device->capture && buffer->recording.is_one_time && !buffer->is_secondary &&
+	       !buffer->pool->is_protected && buffer->pool->family == device->capture->family &&
+	       device->families[buffer->pool->family].timestampValidBits &&
+	       !device->suspends_passes;
+}
+
 VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
 {
 	struct device *device = device_of(handle);
@@ -122,13 +168,25 @@ VkResult hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBe
 
 	if (!buffer)
 		return device->vk.BeginCommandBuffer(handle, info);
-	recording_start(&buffer->recording, family_for_queries(buffer, info->flags),
-			info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
 
+	struct recording *recording = &buffer->recording;
+
+	recording_start(recording, family_for_queries(buffer, info->flags),
+			info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+	recording->may_be_sampled = may_be_sampled(device, buffer);
+
+	struct capture_sample *sample =
+		recording->may_be_sampled ? capture_take(device->capture) : NULL;
 	VkResult result = device->vk.BeginCommandBuffer(handle, info);
 
-	if (result == VK_SUCCESS && buffer->is_secondary &&
-	    info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)
+	recording_drop_sample(recording);
+	recording->sample = sample;
+	if (result != VK_SUCCESS)
+		recording_drop_sample(recording);
+	else if (sample)
+		capture_begin(sample, handle);
+	else if (buffer->is_secondary &&
+		 info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)
 		render_pass_continue(buffer, info->pInheritanceInfo);
 	return result;
 }
@@ -140,5 +198,7 @@ VkResult hook_EndCommandBuffer(VkCommandBuffer handle)
 
 	if (buffer)
 		recording_end_span(&buffer->recording);
+	if (buffer && buffer->recording.sample)
+		capture_end(buffer->recording.sample);
 	return device->vk.EndCommandBuffer(handle);
 }

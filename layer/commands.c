@@ -63,6 +63,8 @@ void hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
 	bool may_draw_on = recording->is_in_pass && recording->is_in_span;
 
 	recording_end_span(recording);
+	if (recording->sample && !recording->is_in_pass)
+		capture_execute_secondaries(recording->sample);
 	device->vk.CmdExecuteCommands(handle, count, secondaries);
 	for (uint32_t i = 0; i < count; i++) {
 		const struct command_buffer *secondary = command_buffer_of(device, secondaries[i]);

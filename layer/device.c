@@ -37,6 +37,25 @@ static bool may_read_on_host(const struct device *device, const VkPhysicalDevice
 	       !streq(device->identity.driver, "llvmpipe");
 }
 
+static struct capture *open_capture(const struct creation *creation)
+{
+	const struct instance *instance = creation->instance;
+	struct capture_gpu gpu = { .instance = instance->handle,
+				   .physical = creation->physical,
+				   .get_proc = instance->vk.GetInstanceProcAddr,
+				   .get_properties = instance->vk.GetPhysicalDeviceProperties2,
+				   .get_features = instance->vk.GetPhysicalDeviceFeatures2,
+				   .extensions = &creation->extensions };
+
+	return capture_open(&gpu, creation->info);
+}
+
+static void close_capture(struct device *device)
+{
+	capture_close(device->capture);
+	device->capture = NULL;
+}
+
 static bool describe(struct device *device, struct creation *creation)
 {
 	const struct instance_functions *vk = &creation->instance->vk;
@@ -62,6 +81,8 @@ static bool describe(struct device *device, struct creation *creation)
 	if (device->clock.ns_per_tick > 0)
 		device->features = features_available(creation->instance, physical,
 						      &creation->extensions, creation->info);
+	if (device->features.timeline)
+		device->capture = open_capture(creation);
 	device->reads_on_host = may_read_on_host(device, &gpu.properties);
 	device->hides_frame_boundary =
 		!vulkan_has_extension(&creation->extensions, VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME);
@@ -78,20 +99,27 @@ static VkResult create_below(struct device *device, const struct creation *creat
 
 	creation->link->u.pLayerInfo = creation->next->pNext;
 	if ((!device->hides_frame_boundary || features_hide_frame_boundary(&info, &arena)) &&
-	    features_enable(&device->features, &info, &arena))
+	    features_enable(&device->features, &info, &arena) &&
+	    (!device->capture || features_enable_capture(&device->capture->needs, &info, &arena)))
 		result = create(creation->physical, &info, creation->allocator, creation->ret);
 	arena_release(&arena);
 	return result;
 }
 
+/* Asks for less and less, and in the end for just what the program did. */
 static VkResult create_with_features(struct device *device, const struct creation *creation)
 {
 	VkResult result = create_below(device, creation);
 
-	if (result == VK_SUCCESS || !device->features.timeline)
-		return result;
-	device->features = (struct features){ 0 };
-	return create_below(device, creation);
+	if (result != VK_SUCCESS && device->capture) {
+		close_capture(device);
+		result = create_below(device, creation);
+	}
+	if (result != VK_SUCCESS && device->features.timeline) {
+		device->features = (struct features){ 0 };
+		result = create_below(device, creation);
+	}
+	return result;
 }
 
 /* These belong to an instance extension, so a layer may offer them only by that way. */
@@ -116,6 +144,9 @@ static bool set_up(struct device *device, const struct creation *creation)
 	device_functions_load(&device->vk, device->handle,
 			      creation->next->pfnNextGetDeviceProcAddr);
 	load_label_functions(device, creation->instance);
+	if (device->capture &&
+	    capture_attach(device->capture, device->handle, device->vk.GetDeviceProcAddr) < 0)
+		close_capture(device);
 	frames_init(&device->frames, device_info_has(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME),
 		    device_info_has(info, VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME));
 	return queues_create(device, info) &&
@@ -125,7 +156,9 @@ static bool set_up(struct device *device, const struct creation *creation)
 static void tear_down(struct device *device, const VkAllocationCallbacks *allocator)
 {
 	command_buffers_release(device);
+	close_capture(device);
 	map_release(&device->render_passes, free);
+	map_release(&device->framebuffer_layers, NULL);
 	queues_destroy(device);
 	query_store_release(device);
 	frames_release(&device->frames);
@@ -160,6 +193,7 @@ static VkResult create_device(struct device *device, struct creation *creation)
 
 static void device_free(struct device *device)
 {
+	close_capture(device);
 	free(device->families);
 	free(device);
 }
@@ -192,7 +226,8 @@ void hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
 
 	struct device *device = map_remove(&devices, dispatch_key(handle));
 
-	feed_end(device);
+	feed_stop(device);
 	tear_down(device, allocator);
+	feed_end(device);
 	device_free(device);
 }

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "counters/capture.h"
 #include "layer/collector.h"
 #include "layer/features.h"
 #include "layer/frames.h"
 #include "layer/gpu-clock.h"
+#include "layer/lease.h"
 #include "layer/link.h"
 #include "layer/map.h"
 #include "layer/queries.h"
@@ -18,6 +20,7 @@ struct device {
 	PFN_vkSetDeviceLoaderData set_loader_data;
 	struct vulkan_identity identity;
 	struct features features;
+	struct capture *capture;   /* its hardware counters, or NULL */
 	bool hides_frame_boundary; /* the driver does not know it */
 	bool reads_on_host;        /* else the GPU copies each batch's timestamps to memory */
 	uint32_t timestamp_bits;   /* the fewest that any of its queues has */
@@ -28,12 +31,15 @@ struct device {
 
 	/* For any thread. */
 	struct map command_pools, command_buffers, render_passes;
+	struct map framebuffer_layers; /* only with a capture */
 	struct query_store queries;
 	atomic_uint plan_flags;
 	atomic_uint wanted_statistics;
 	atomic_bool program_counts_statistics; /* only one such query may be active at a time */
 	atomic_uint running;                   /* brackets that the GPU has not finished */
+	atomic_bool suspends_passes; /* so a command buffer may have to start by resuming one */
 	struct feed feed;
+	struct lease lease;
 	struct collector collector;
 
 	/* Guards the rest, and the queues' brackets. Never held while the driver may block. */
@@ -48,6 +54,12 @@ struct device {
 };
 
 extern struct map devices;
+
+/* If not, a submission need not look into its command buffers. */
+static inline bool device_may_be_instrumented(const struct device *device)
+{
+	return device->queries.in_use || device->capture;
+}
 
 /* From a VkDevice, a VkQueue or a VkCommandBuffer. */
 static inline struct device *device_of(const void *handle)

@@ -6,29 +6,32 @@
 
 #define TYPE(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
 
-/* A feature of Vulkan 1.2 that was an extension. Its own structure holds just that flag. */
+/* A feature of Vulkan 1.2 that was an extension. Its own structure starts with that flag. */
 struct promoted_feature {
 	const char *extension;
 	VkStructureType type;
-	size_t offset_in_1_2;
-};
-
-struct one_feature {
-	VkStructureType sType;
-	void *pNext;
-	VkBool32 is_on;
+	size_t size, offset_in_1_2;
 };
 
 static const struct promoted_feature timeline = {
 	VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME,
 	TYPE(TIMELINE_SEMAPHORE_FEATURES),
+	sizeof(VkPhysicalDeviceTimelineSemaphoreFeatures),
 	offsetof(VkPhysicalDeviceVulkan12Features, timelineSemaphore),
 };
 
 static const struct promoted_feature host_reset = {
 	VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME,
 	TYPE(HOST_QUERY_RESET_FEATURES),
+	sizeof(VkPhysicalDeviceHostQueryResetFeatures),
 	offsetof(VkPhysicalDeviceVulkan12Features, hostQueryReset),
+};
+
+static const struct promoted_feature buffer_address = {
+	VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME,
+	TYPE(BUFFER_DEVICE_ADDRESS_FEATURES),
+	sizeof(VkPhysicalDeviceBufferDeviceAddressFeatures),
+	offsetof(VkPhysicalDeviceVulkan12Features, bufferDeviceAddress),
 };
 
 bool device_info_has(const VkDeviceCreateInfo *info, const char *extension)
@@ -79,10 +82,10 @@ static bool enable_promoted(VkDeviceCreateInfo *info, const struct promoted_feat
 			    struct arena *arena)
 {
 	bool has_1_2 = chain_find(info, TYPE(VULKAN_1_2_FEATURES));
-	size_t offset = has_1_2 ? feature->offset_in_1_2 : offsetof(struct one_feature, is_on);
+	size_t offset = has_1_2 ? feature->offset_in_1_2 : sizeof(VkBaseOutStructure);
 	char *edited = has_1_2 ? chain_edit(info, TYPE(VULKAN_1_2_FEATURES),
 					    sizeof(VkPhysicalDeviceVulkan12Features), arena)
-			       : chain_edit(info, feature->type, sizeof(struct one_feature), arena);
+			       : chain_edit(info, feature->type, feature->size, arena);
 
 	if (!edited)
 		return false;
@@ -124,6 +127,26 @@ bool features_enable(const struct features *features, VkDeviceCreateInfo *info, 
 	       (!features->statistics || enable_statistics(info, arena)) &&
 	       (!features->calibration ||
 		add_extension(info, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, arena));
+}
+
+/* The older extension rules out the newer. Vulkan 1.0 needs device groups for it. */
+static bool enable_buffer_address(VkDeviceCreateInfo *info, struct arena *arena)
+{
+	return !device_info_has(info, VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) &&
+	       enable_promoted(info, &buffer_address, arena) &&
+	       add_extension(info, VK_KHR_DEVICE_GROUP_EXTENSION_NAME, arena);
+}
+
+bool features_enable_capture(const struct capture_needs *needs, VkDeviceCreateInfo *info,
+			     struct arena *arena)
+{
+	if ((needs->host_query_reset && !enable_promoted(info, &host_reset, arena)) ||
+	    (needs->buffer_device_address && !enable_buffer_address(info, arena)) ||
+	    !chain_remove(info, needs->features->sType, arena))
+		return false;
+	needs->features->pNext = (VkBaseOutStructure *)info->pNext;
+	info->pNext = needs->features;
+	return add_extension(info, needs->extension, arena);
 }
 
 bool features_hide_frame_boundary(VkDeviceCreateInfo *info, struct arena *arena)

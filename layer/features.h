@@ -2,6 +2,7 @@
 /* What the layer adds to a device. It can only be done at creation, before anybody listens. */
 #pragma once
 
+#include "counters/capture.h"
 #include "layer/instance.h"
 
 /* Zero is a device that the layer only passes through. */
@@ -17,9 +18,11 @@ struct features features_available(struct instance *instance, VkPhysicalDevice p
 				   const struct vulkan_extensions *extensions,
 				   const VkDeviceCreateInfo *info);
 
-/* These edit a copy of the program's info. They return false when out of memory. */
+/* These edit a copy of the program's info. They return false if they cannot. */
 bool features_enable(const struct features *features, VkDeviceCreateInfo *info,
 		     struct arena *arena);
 bool features_hide_frame_boundary(VkDeviceCreateInfo *info, struct arena *arena);
+bool features_enable_capture(const struct capture_needs *needs, VkDeviceCreateInfo *info,
+			     struct arena *arena);
 
 bool device_info_has(const VkDeviceCreateInfo *info, const char *extension);

@@ -6,5 +6,8 @@
 
 void feed_start(struct device *device);
 
-/* Sends its last frames too. */
+/* Sends its last frames, and takes no more plans. */
+void feed_stop(struct device *device);
+
+/* Once it has let go of the hardware, since the lease then passes on. */
 void feed_end(struct device *device);

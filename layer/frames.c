@@ -23,6 +23,7 @@ static void free_all(struct list *list)
 {
 	list_for_each_safe(struct frame_state, frame, list, link) {
 		buffer_release(&frame->intervals);
+		buffer_release(&frame->sums.items);
 		buffer_release(&frame->outline.ranges);
 		free(frame);
 	}
@@ -93,7 +94,9 @@ static struct frame_state *open_frame(struct frames *frames, uint64_t now)
 				       .is_dropped = is_wanted && !has_room,
 				       .record.begin_ns = now,
 				       .outline.ranges = frame->outline.ranges,
+				       .sums.items = frame->sums.items,
 				       .intervals = frame->intervals };
+	array_clear(&frame->sums.items);
 	array_clear(&frame->intervals);
 	outline_reset(&frame->outline, ++frames->last_serial, frames->plan_flags & PLAN_RANGES);
 	list_append(&frames->open, &frame->link);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "counters/frame-sums.h"
 #include "counters/pipeline.h"
 #include "layer/outline.h"
 #include "protocol/list.h"
@@ -35,6 +36,7 @@ struct frame_state {
 	struct outline outline;
 	struct share batches, spans;
 	uint64_t statistics[PIPELINE_COUNTER_COUNT];
+	struct frame_sums sums;  /* of hardware counters */
 	struct buffer intervals; /* struct interval, in unwrapped ticks */
 };
 

@@ -48,12 +48,14 @@ typedef void(VKAPI_PTR *end_rendering2_function)(VkCommandBuffer, const void *);
 	X(CmdNextSubpass, ) \
 	X(CmdNextSubpass2, KHR) \
 	X(CreateCommandPool, ) \
+	X(CreateFramebuffer, ) \
 	X(CreateQueryPool, ) \
 	X(CreateRenderPass, ) \
 	X(CreateRenderPass2, KHR) \
 	X(CreateSwapchainKHR, ) \
 	X(DestroyCommandPool, ) \
 	X(DestroyDevice, ) \
+	X(DestroyFramebuffer, ) \
 	X(DestroyRenderPass, ) \
 	X(DestroySwapchainKHR, ) \
 	X(DeviceWaitIdle, ) \
@@ -67,6 +69,8 @@ typedef void(VKAPI_PTR *end_rendering2_function)(VkCommandBuffer, const void *);
 	X(QueueSubmit, ) \
 	X(QueueSubmit2, KHR) \
 	X(QueueWaitIdle, ) \
+	X(ResetCommandBuffer, ) \
+	X(ResetCommandPool, ) \
 	X(WaitForFences, ) \
 	X(WaitSemaphores, KHR)
 

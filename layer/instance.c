@@ -43,16 +43,22 @@ static VkLayerInstanceCreateInfo *find_layer_link(const VkInstanceCreateInfo *in
 	return link;
 }
 
-/* What identifies a device and shows its features is optional in Vulkan 1.0. The loader has both.
- */
+/* What the layer needs of Vulkan 1.1. The loader has them all, whatever the driver. */
 static bool add_extensions(VkInstanceCreateInfo *info, struct arena *arena)
 {
+	static const char *const needed[] = {
+		VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME,
+		VK_KHR_EXTERNAL_MEMORY_CAPABILITIES_EXTENSION_NAME,
+		VK_KHR_DEVICE_GROUP_CREATION_EXTENSION_NAME,
+	};
+
 	if (info->pApplicationInfo && info->pApplicationInfo->apiVersion >= VK_API_VERSION_1_1)
 		return true;
-	return names_add(&info->ppEnabledExtensionNames, &info->enabledExtensionCount,
-			 VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME, arena) &&
-	       names_add(&info->ppEnabledExtensionNames, &info->enabledExtensionCount,
-			 VK_KHR_EXTERNAL_MEMORY_CAPABILITIES_EXTENSION_NAME, arena);
+	for (size_t i = 0; i < ARRAY_LENGTH(needed); i++)
+		if (!names_add(&info->ppEnabledExtensionNames, &info->enabledExtensionCount,
+			       needed[i], arena))
+			return false;
+	return true;
 }
 
 static VkResult create_below(struct instance *instance, const VkInstanceCreateInfo *info,

@@ -161,7 +161,7 @@ static void dispatch(const struct message *message)
 		if (feed->id != message->id)
 			continue;
 		feed->handlers->receive(feed, message);
-		feed->has_plan = true;
+		feed->has_plan |= message->type == MESSAGE_PLAN;
 		pthread_cond_broadcast(&self.changed);
 	}
 }

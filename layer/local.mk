@@ -24,8 +24,10 @@ layer_libVkLayer_gpuc_la_SOURCES = \
 	layer/feed.c layer/feed.h \
 	layer/functions.c layer/functions.h \
 	layer/instance.c layer/instance.h \
+	layer/lease.c layer/lease.h \
 	layer/link.c layer/link.h \
 	layer/marks.c \
+	layer/pass-commands.c layer/pass-commands.h \
 	layer/queries.c layer/queries.h \
 	layer/queue.c layer/queue.h \
 	layer/readback.c layer/readback.h \

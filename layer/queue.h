@@ -17,7 +17,9 @@ struct bracket {
 	struct frame_state *frame; /* NULL if nobody wants the results */
 	uint64_t signal;           /* the queue's timeline reaches this once it has finished */
 	uint64_t submit_ns;
-	bool is_void; /* it never reached the GPU */
+	bool is_void;          /* it never reached the GPU */
+	uint32_t buffer_count; /* the program's */
+	struct buffer samples; /* struct capture_sample *, of hardware counters */
 	struct buffer segments;
 	uint32_t stamps_offset; /* in the readback; 0 if nothing was copied there */
 	uint32_t statistics_offset, statistics_count;

@@ -10,8 +10,16 @@ static void give_back_queries(struct recording *recording)
 	queries_give_back(recording->device, &recording->statistics);
 }
 
+void recording_drop_sample(struct recording *recording)
+{
+	if (recording->sample)
+		capture_recycle(recording->sample);
+	recording->sample = NULL;
+}
+
 void recording_release(struct recording *recording)
 {
+	recording_drop_sample(recording);
 	give_back_queries(recording);
 	buffer_release(&recording->events);
 	buffer_release(&recording->labels);

@@ -23,6 +23,8 @@ struct recording {
 	struct buffer stamps;     /* struct query_block; stamp N is in block N / BLOCK_QUERIES */
 	struct buffer statistics; /* struct query_block */
 	struct share spans;
+	bool may_be_sampled;
+	struct capture_sample *sample; /* of hardware counters; a bracket takes it at submission */
 
 	bool takes_stamps, takes_statistics;
 	enum query_kind statistics_kind;
@@ -43,6 +45,9 @@ static inline bool recording_has_queries(const struct recording *recording)
 {
 	return buffer_size(&recording->stamps) || buffer_size(&recording->statistics);
 }
+
+/* Once the driver has reset or freed the command buffer. */
+void recording_drop_sample(struct recording *recording);
 
 /* Stamps it too, if that is wanted and the place allows. */
 void recording_add_event(struct recording *recording, struct event event);

@@ -95,6 +95,17 @@ static void add_statistics(struct device *device, const struct frame_state *fram
 	}
 }
 
+static void add_hardware_counters(struct device *device, struct frame_state *frame,
+				  struct measured_frame *message)
+{
+	if (value_has_number(&frame->record.time))
+		frame->sums.time_ns = (uint64_t)frame->record.time.number;
+	message->slice = capture_report(device->capture, &frame->sums, &device->readings);
+	array_for_each(const struct reading, reading, &device->readings)
+		if (reading->value.flags & GPUC_VALUE_CLOCKS_PINNED)
+			frame->record.flags |= GPUC_FRAME_CLOCKS_PINNED;
+}
+
 static void report_frame(struct device *device, struct frame_state *frame)
 {
 	struct message message = { .type = MESSAGE_MEASURED_FRAME,
@@ -105,6 +116,8 @@ static void report_frame(struct device *device, struct frame_state *frame)
 	conclude_ranges(frame, &clock, &message.measured);
 	array_clear(&device->readings);
 	add_statistics(device, frame);
+	if (device->capture)
+		add_hardware_counters(device, frame, &message.measured);
 	message.measured.readings = array_items(struct reading, &device->readings);
 	message.measured.reading_count = array_count(struct reading, &device->readings);
 	report_dropped_frames(device);
@@ -117,6 +130,8 @@ void report_finished_frames(struct device *device)
 	struct frames *frames = &device->frames;
 	struct frame_state *frame;
 
+	if (device->capture)
+		capture_next_frame(device->capture, frames->next_index);
 	for (; (frame = frames_oldest(frames)) && !frame->running; frames_remove_oldest(frames)) {
 		if (!(frames->plan_flags & PLAN_FRAMES))
 			continue;

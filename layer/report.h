@@ -4,7 +4,10 @@
 
 #include "layer/device.h"
 
-/* Queues those that are closed and have nothing running, in order. It makes no system call. */
+/*
+ * Call it whenever a frame may have closed or finished. It queues those that have done both, in
+ * order, and moves the counters' rotation on. It makes no system call.
+ */
 void report_finished_frames(struct device *device);
 
 void report_dropped_frames(struct device *device);

@@ -79,6 +79,9 @@ static void add_segments(struct queue *queue, const struct bracket *bracket,
 
 static void add_statistics(struct queue *queue, const struct bracket *bracket)
 {
+	if (!bracket->statistics_count)
+		return;
+
 	VkQueryPipelineStatisticFlags counted =
 		query_statistics(queue->device, queue->statistics_kind);
 	const uint64_t *result = readback_at(&queue->readback, bracket->statistics_offset);
@@ -88,6 +91,14 @@ static void add_statistics(struct queue *queue, const struct bracket *bracket)
 			if (counted & 1U << bit)
 				bracket->frame->statistics[bit] += *result++;
 	bracket->frame->spans.measured += bracket->spans;
+}
+
+static void add_samples(struct queue *queue, const struct bracket *bracket, uint64_t ticks)
+{
+	double share_ns = (double)ticks * queue->device->clock.ns_per_tick / bracket->buffer_count;
+
+	array_for_each(struct capture_sample *, sample, &bracket->samples)
+		capture_collect(*sample, (uint64_t)share_ns, &bracket->frame->sums);
 }
 
 static void add_results(struct queue *queue, const struct bracket *bracket, uint64_t now)
@@ -105,10 +116,12 @@ static void add_results(struct queue *queue, const struct bracket *bracket, uint
 	} else {
 		share_miss(&frame->batches, GPUC_STATUS_FAILED);
 	}
-	if (bracket->is_void)
+	if (bracket->is_void) {
 		share_miss(&frame->spans, GPUC_STATUS_FAILED);
-	else if (bracket->statistics_count)
+	} else {
 		add_statistics(queue, bracket);
+		add_samples(queue, bracket, interval ? timing.length : 0);
+	}
 	frame->last_activity_ns = now;
 	frame->running--;
 }
@@ -117,6 +130,9 @@ void bracket_finish(struct queue *queue, struct bracket *bracket, uint64_t now)
 {
 	if (bracket->frame)
 		add_results(queue, bracket, now);
+	array_for_each(struct capture_sample *, sample, &bracket->samples)
+		capture_recycle(*sample);
+	array_clear(&bracket->samples);
 	if (bracket->stamps_offset)
 		readback_return(&queue->readback, bracket->readback_taken);
 	list_remove(&bracket->link);
