@@ -34,7 +34,7 @@ static void release(struct bus *bus)
 	}
 	devices_release(bus);
 	if (bus->connection)
-		connection_free(bus->connection);
+		bus_connection_free(bus->connection);
 	sd_bus_close_unref(bus->sd);
 	free(bus);
 }
@@ -55,7 +55,7 @@ int bus_new(uv_loop_t *loop, struct core *core, enum bus_kind kind, void (*lost)
 	if (r >= 0)
 		r = sd_bus_request_name(bus->sd, BUS_NAME, 0);
 	if (r >= 0)
-		r = connection_new(loop, bus->sd, lost, data, &bus->connection);
+		r = bus_connection_new(loop, bus->sd, lost, data, &bus->connection);
 	if (r >= 0)
 		r = export_objects(bus);
 	if (r >= 0 && kind == BUS_SYSTEM)

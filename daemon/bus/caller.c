@@ -180,5 +180,5 @@ void caller_count_signal(struct caller *caller, size_t size)
 bool caller_keeps_up(const struct caller *caller)
 {
 	return caller->unconfirmed < UNCONFIRMED_BYTES_MAX &&
-	       !connection_is_congested(caller->bus->sd);
+	       !bus_connection_is_congested(caller->bus->sd);
 }

@@ -20,7 +20,7 @@ struct connection {
 	void *data;
 };
 
-bool connection_is_congested(sd_bus *sd)
+bool bus_connection_is_congested(sd_bus *sd)
 {
 	uint64_t queued;
 
@@ -43,7 +43,7 @@ static void process(struct connection *connection)
 
 		if (r < 0)
 			give_up(connection, r);
-		if (r <= 0 || connection_is_congested(connection->sd))
+		if (r <= 0 || bus_connection_is_congested(connection->sd))
 			return;
 	}
 }
@@ -70,7 +70,7 @@ static void arm_poll(struct connection *connection)
 	if (wanted > 0 && (wanted & POLLOUT))
 		events |= UV_WRITABLE;
 	/* Calls that we could not answer are better left with the bus. */
-	if (wanted > 0 && (wanted & POLLIN) && !connection_is_congested(connection->sd))
+	if (wanted > 0 && (wanted & POLLIN) && !bus_connection_is_congested(connection->sd))
 		events |= UV_READABLE;
 	if (events != connection->events)
 		uv_poll_start(&connection->poll, events, on_poll);
@@ -100,8 +100,8 @@ static void on_prepare(uv_prepare_t *prepare)
 	arm_timer(prepare->data);
 }
 
-int connection_new(uv_loop_t *loop, sd_bus *sd, void (*lost)(void *data), void *data,
-		   struct connection **ret)
+int bus_connection_new(uv_loop_t *loop, sd_bus *sd, void (*lost)(void *data), void *data,
+		       struct connection **ret)
 {
 	struct connection *connection = malloc(sizeof(*connection));
 
@@ -123,7 +123,7 @@ int connection_new(uv_loop_t *loop, sd_bus *sd, void (*lost)(void *data), void *
 	return 0;
 }
 
-void connection_start(struct connection *connection)
+void bus_connection_start(struct connection *connection)
 {
 	uv_prepare_start(&connection->prepare, on_prepare);
 }
@@ -136,7 +136,7 @@ static void on_closed(uv_handle_t *handle)
 		free(connection);
 }
 
-void connection_free(struct connection *connection)
+void bus_connection_free(struct connection *connection)
 {
 	uv_close((uv_handle_t *)&connection->poll, on_closed);
 	uv_close((uv_handle_t *)&connection->timer, on_closed);

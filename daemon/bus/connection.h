@@ -10,11 +10,11 @@
 
 struct connection;
 
-/* Messages wait until connection_start(). `lost` is called once, if the bus goes away. */
-int connection_new(uv_loop_t *loop, sd_bus *sd, void (*lost)(void *data), void *data,
-		   struct connection **ret);
-void connection_start(struct connection *connection);
-void connection_free(struct connection *connection);
+/* Messages wait until bus_connection_start(). `lost` is called once, if the bus goes away. */
+int bus_connection_new(uv_loop_t *loop, sd_bus *sd, void (*lost)(void *data), void *data,
+		       struct connection **ret);
+void bus_connection_start(struct connection *connection);
+void bus_connection_free(struct connection *connection);
 
 /* Whether the bus has stopped taking what we write, so that anything more would only pile up. */
-bool connection_is_congested(sd_bus *sd);
+bool bus_connection_is_congested(sd_bus *sd);

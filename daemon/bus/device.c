@@ -89,7 +89,7 @@ static int open_periodic(sd_bus_message *call, struct device *device, enum sessi
 	struct request request = { .kind = kind, .device = device->id, .counters = counters };
 	int r = sd_bus_message_read(call, "t", &request.period_ns);
 
-	return r < 0 ? r : session_open(device->bus, call, &request, error);
+	return r < 0 ? r : bus_session_open(device->bus, call, &request, error);
 }
 
 static int open_samples(sd_bus_message *call, void *device, sd_bus_error *error)
@@ -224,7 +224,7 @@ static void on_watch(struct client *observer, const struct message *message)
 		return;
 	}
 	bus->has_devices = true;
-	connection_start(bus->connection);
+	bus_connection_start(bus->connection);
 }
 
 int devices_export(struct bus *bus)

@@ -58,7 +58,7 @@ static int open_frames(sd_bus_message *call, void *bus, sd_bus_error *error)
 
 	if (r >= 0)
 		r = arguments_read_counters(call, counters, error);
-	return r < 0 ? r : session_open(bus, call, &request, error);
+	return r < 0 ? r : bus_session_open(bus, call, &request, error);
 }
 
 static int get_version(sd_bus *sd, const char *path, const char *interface, const char *name,

@@ -160,8 +160,8 @@ static void choose_path(struct session *session)
 	path_join(session->path, sizeof(session->path), SESSIONS_PATH, name);
 }
 
-int session_open(struct bus *bus, sd_bus_message *call, const struct request *request,
-		 sd_bus_error *error)
+int bus_session_open(struct bus *bus, sd_bus_message *call, const struct request *request,
+		     sd_bus_error *error)
 {
 	struct message open = { .type = MESSAGE_OPEN, .request = *request };
 	struct job *job;

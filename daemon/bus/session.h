@@ -5,5 +5,5 @@
 #include "daemon/bus/private.h"
 
 /* Reads the call's last argument, the options, and returns what a method handler returns. */
-int session_open(struct bus *bus, sd_bus_message *call, const struct request *request,
-		 sd_bus_error *error);
+int bus_session_open(struct bus *bus, sd_bus_message *call, const struct request *request,
+		     sd_bus_error *error);
