@@ -21,6 +21,7 @@ PKG_CHECK_MODULES([UV], [libuv >= 1.40])
 PKG_CHECK_MODULES([DRM], [libdrm])
 PKG_CHECK_MODULES([AMDGPU], [libdrm_amdgpu])
 PKG_CHECK_MODULES([YAJL], [yajl >= 2.1])
+PKG_CHECK_MODULES([INIH], [inih])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15])
 
 AC_ARG_WITH([systemdsystemunitdir],

@@ -40,8 +40,8 @@ struct client {
 	struct user *user; /* NULL for an observer */
 	struct list link;
 	struct list sessions;
-	struct list waiting; /* requests that wait for discovery */
-	uint32_t watch_id;   /* its MESSAGE_WATCH_DEVICES, or 0 */
+	struct buffer waiting; /* requests that wait for discovery */
+	uint32_t watch_id;     /* its MESSAGE_WATCH_DEVICES, or 0 */
 };
 
 /* Returns 0, or a negative errno with the reason in *why: a limit, or another user's daemon. */

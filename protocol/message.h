@@ -154,6 +154,7 @@ enum request_flag {
 	REQUEST_RANGES = 1 << 0,      /* time each pass and labelled range */
 	REQUEST_OWN_PROCESS = 1 << 1, /* in place of a pid, which a sandbox would not know */
 	REQUEST_INTERACTIVE = 1 << 2, /* polkit may ask for a password */
+	REQUEST_OWN_USER = 1 << 3,    /* only the caller's processes, even if it may see more */
 };
 
 struct request {
