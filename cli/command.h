@@ -36,6 +36,10 @@ extern const struct command sample_command;
 extern const struct command devices_command;
 extern const struct command counters_command;
 extern const struct command processes_command;
+extern const struct command report_command;
+extern const struct command compare_command;
+extern const struct command export_command;
+extern const struct command heatmap_command;
 
 /* Parses the arguments, of which the first is the command's name, and runs it. */
 int command_run(const struct command *command, int argc, char **argv);

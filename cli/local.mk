@@ -22,3 +22,5 @@ cli_gpuc_SOURCES = \
 	cli/usage.c cli/usage.h
 cli_gpuc_CFLAGS = $(AM_CFLAGS) $(YAJL_CFLAGS)
 cli_gpuc_LDADD = client/libgpuc.la $(YAJL_LIBS) -lm
+
+include cli/recordings/local.mk

@@ -14,6 +14,10 @@ static const struct command *const commands[] = {
 	&devices_command,
 	&counters_command,
 	&processes_command,
+	&report_command,
+	&compare_command,
+	&export_command,
+	&heatmap_command,
 	NULL,
 };
 

@@ -1,0 +1,43 @@
+#!/bin/bash
+# shellcheck source=tests/cli/recordings.sh
+. "$GPUC_SOURCE/tests/cli/recordings.sh"
+
+# expect_gate WHAT STATUS ARGUMENT...
+expect_gate() {
+	local status=0
+	gpuc compare "${@:3}" >text 2>&1 || status=$?
+	[[ $status == "$2" ]] || fail "$1: status $status: $(<text)"
+	echo "ok: $1"
+}
+
+made_up seed=1 >before
+made_up seed=2 scale=1.02 >rerun
+made_up seed=3 scene=4.6 >slower
+made_up seed=4 spike=20 >jerky
+
+expect_gate "a rerun passes even a limit of 0" 0 --fail-above 0 before rerun
+expect_gate "10% more fails" 1 --fail-above 5% before slower
+expect_text "and the pass is named" text 'grew most is "scene"'
+expect_gate "but not under a higher limit" 0 --fail-above ' 15 % ' before slower
+expect_gate "nor without one" 0 before slower
+expect_gate "faster passes" 0 --fail-above 5% slower before
+expect_text "and says so" text 'Faster: '
+expect_gate "new stutters fail, though the median holds" 1 --fail-above 5% before jerky
+
+made_up seed=5 scale=0.88 >lucky
+made_up seed=6 scale=1.12 >unlucky
+expect_gate "runs that differ as much widen the noise" 0 --fail-above 5% before lucky unlucky vs slower
+expect_text "which is said" text 'the noise is larger'
+expect_gate "runs that agree do not" 1 --fail-above 5% before rerun vs slower
+
+gpuc compare --json before slower >result
+expect_json "JSON" result '.[0] | .slower and (.failed | not) and
+	[.rows[] | select(.kind == "pass") | .verdict] == ["higher", "same", "same"]'
+
+made_up frames=5 >short
+expect_gate "too few frames are no pass" 2 --fail-above 5% before short
+expect_gate "nor is a missing file" 2 --fail-above 5% before missing
+expect_refusal "three files" 'BEFORE... vs AFTER' gpuc compare before rerun slower
+for limit in five 2,5% -1% nan 0.05; do
+	expect_refusal "a limit of $limit" 'takes a percentage' gpuc compare --fail-above "$limit" before rerun
+done
