@@ -3,6 +3,9 @@ LOG_COMPILER = tests/env
 SH_LOG_COMPILER = tests/env bash
 EXTRA_DIST += tests/lib.sh tests/suite.h
 
+# Those of TESTS that exercise threads, and so also run under ThreadSanitizer.
+THREADED_TESTS =
+
 include tests/protocol/local.mk
 
 include tests/daemon/local.mk
@@ -22,3 +25,5 @@ include tests/programs/local.mk
 include tests/layer/local.mk
 
 include tests/models/local.mk
+
+include tests/fuzz/local.mk

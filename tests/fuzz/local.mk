@@ -1,0 +1,31 @@
+# libFuzzer targets, which scripts/fuzz builds and runs. tests/fuzz/seeds/NAME holds first inputs.
+FUZZ_TARGETS =
+LIBFUZZER = -fsanitize=fuzzer
+EXTRA_DIST += tests/fuzz/fuzz.h tests/fuzz/seeds
+
+if FUZZERS
+FUZZ_TARGETS += tests/fuzz/fuzz-core
+FUZZ_TARGETS += tests/fuzz/fuzz-formula
+FUZZ_TARGETS += tests/fuzz/fuzz-message
+FUZZ_TARGETS += tests/fuzz/fuzz-settings
+endif
+
+check_PROGRAMS += $(FUZZ_TARGETS)
+fuzzers: $(FUZZ_TARGETS)
+.PHONY: fuzzers
+
+tests_fuzz_fuzz_core_SOURCES = tests/fuzz/core.c
+tests_fuzz_fuzz_core_LDADD = $(CORE_LIBS)
+tests_fuzz_fuzz_core_LDFLAGS = $(LIBFUZZER)
+
+tests_fuzz_fuzz_formula_SOURCES = tests/fuzz/formula.c
+tests_fuzz_fuzz_formula_LDADD = $(CORE_LIBS)
+tests_fuzz_fuzz_formula_LDFLAGS = $(LIBFUZZER)
+
+tests_fuzz_fuzz_message_SOURCES = tests/fuzz/message.c
+tests_fuzz_fuzz_message_LDADD = $(CORE_LIBS)
+tests_fuzz_fuzz_message_LDFLAGS = $(LIBFUZZER)
+
+tests_fuzz_fuzz_settings_SOURCES = tests/fuzz/settings.c
+tests_fuzz_fuzz_settings_LDADD = $(CORE_LIBS)
+tests_fuzz_fuzz_settings_LDFLAGS = $(LIBFUZZER)
