@@ -6,6 +6,7 @@
 #include "daemon/connection.h"
 #include "daemon/core.h"
 #include "daemon/device.h"
+#include "daemon/period.h"
 #include "daemon/session.h"
 #include "daemon/source.h"
 #include "daemon/tap.h"
@@ -150,7 +151,8 @@ int feed_add_counter(struct feed *feed, const struct counter_info *info)
 {
 	if (feed->counter_count >= FEED_COUNTERS_MAX)
 		return -E2BIG;
-	if (info->block > feed->block_count || !*info->name)
+	if (info->block > feed->block_count || !*info->name ||
+	    info->shortest_period_ns > PERIOD_MAX_NS)
 		return -EPROTO;
 	if (info->block && feed->blocks[info->block - 1]->slots == 0)
 		return -EPROTO;
