@@ -1,0 +1,25 @@
+layer_unit_tests = \
+	tests/layer/containers \
+	tests/layer/delimiters \
+	tests/layer/gpu-clock \
+	tests/layer/outbox \
+	tests/layer/outline
+check_PROGRAMS += $(layer_unit_tests)
+LAYER_TEST_LIBS = layer/libpure.la protocol/libprotocol.la $(CHECK_LIBS) -lm
+tests_layer_containers_LDADD = $(LAYER_TEST_LIBS)
+tests_layer_delimiters_LDADD = $(LAYER_TEST_LIBS)
+tests_layer_gpu_clock_LDADD = $(LAYER_TEST_LIBS)
+tests_layer_outbox_LDADD = $(LAYER_TEST_LIBS)
+tests_layer_outline_LDADD = $(LAYER_TEST_LIBS)
+
+check_LTLIBRARIES += tests/layer/scripted-gpu.la
+tests_layer_scripted_gpu_la_LDFLAGS = -module -avoid-version -rpath /nowhere
+
+layer_shell_tests = \
+	tests/layer/frames.sh \
+	tests/layer/hardware.sh \
+	tests/layer/lifetime.sh \
+	tests/layer/programs.sh \
+	tests/layer/statistics.sh
+TESTS += $(layer_unit_tests) $(layer_shell_tests)
+EXTRA_DIST += tests/layer/lib.sh $(layer_shell_tests)
