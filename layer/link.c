@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <sys/socket.h>
 
-#include "layer/array.h"
 #include "layer/link.h"
 #include "layer/worker.h"
+#include "protocol/array.h"
 #include "protocol/outbox.h"
 #include "protocol/socket.h"
 
@@ -20,7 +20,7 @@ static struct {
 	struct worker worker;
 	struct buffer input;
 	uint64_t tag;
-	char path[SOCKET_PATH_SIZE + 1]; /* read once: setenv() elsewhere makes getenv() unsafe */
+	struct socket_route route;
 
 	pthread_mutex_t feeds_lock;
 	pthread_cond_t changed;
@@ -98,7 +98,7 @@ static void stop_waiting(void)
 
 static int open_connection(void)
 {
-	autoclose int fd = socket_connect(self.path);
+	autoclose int fd = socket_connect_route(&self.route);
 	struct outbox outbox;
 	int r = fd < 0 ? fd : outbox_open(&outbox);
 
@@ -269,10 +269,10 @@ static void watch_forks(void)
 
 static void start(void)
 {
-	const char *tag = secure_getenv("GPUC_TAG"), *path = secure_getenv("GPUC_SOCKET");
+	const char *tag = secure_getenv("GPUC_TAG");
 
 	self.tag = tag ? strtoull(tag, NULL, 16) : 0;
-	strncpy(self.path, path ? path : "", sizeof(self.path) - 1);
+	socket_find_route(NULL, &self.route);
 	self.patience_ns = self.tag ? PLAN_WAIT_NS : 0;
 	if (worker_start(&self.worker, "gpuc-link", keep_connected, NULL) < 0)
 		self.patience_ns = 0;

@@ -2,7 +2,6 @@
 noinst_LTLIBRARIES += layer/libpure.la
 layer_libpure_la_SOURCES = \
 	layer/arena.c layer/arena.h \
-	layer/array.h \
 	layer/chain.c layer/chain.h \
 	layer/frames.c layer/frames.h \
 	layer/gpu-clock.c layer/gpu-clock.h \

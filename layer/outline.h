@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "layer/array.h"
 #include "layer/views.h"
+#include "protocol/array.h"
 
 #define LABEL_DEPTH_MAX 32
 

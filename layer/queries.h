@@ -6,8 +6,8 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#include "layer/array.h"
 #include "layer/functions.h"
+#include "protocol/array.h"
 
 /* A query in a multiview pass takes one for each view, and there are 32 at most. */
 #define BLOCK_QUERIES 32

@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += protocol/libprotocol.la
 protocol_libprotocol_la_SOURCES = \
+	protocol/array.h \
 	protocol/buffer.c protocol/buffer.h \
 	protocol/list.h \
 	protocol/message.c protocol/message.h \

@@ -45,17 +45,11 @@ static int connect_to(const char *path)
 }
 
 /* Anyone can make a folder in /tmp, so check who answers. */
-static int connect_to_own_daemon(void)
+static int connect_to_own_daemon(const char *path)
 {
-	char path[SOCKET_PATH_SIZE];
 	struct ucred server;
 	socklen_t size = sizeof(server);
-	int r = socket_user_path(path);
-
-	if (r < 0)
-		return r;
-
-	autoclose int fd = connect_to(path);
+	autoclose int fd = *path ? connect_to(path) : -ENAMETOOLONG;
 
 	if (fd < 0)
 		return fd;
@@ -64,14 +58,29 @@ static int connect_to_own_daemon(void)
 	return server.uid == geteuid() || server.uid == 0 ? take_fd(&fd) : -EPERM;
 }
 
-int socket_connect(const char *path)
+void socket_find_route(const char *path, struct socket_route *ret)
 {
 	if (!path)
 		path = secure_getenv("GPUC_SOCKET");
-	if (path && *path)
-		return connect_to(path);
+	snprintf(ret->chosen, sizeof(ret->chosen), "%s", path ? path : "");
+	if (socket_user_path(ret->user) < 0)
+		ret->user[0] = '\0';
+}
+
+int socket_connect_route(const struct socket_route *route)
+{
+	if (route->chosen[0])
+		return connect_to(route->chosen);
 
 	int fd = connect_to(SYSTEM_SOCKET_PATH);
 
-	return fd >= 0 || fd == -EAGAIN ? fd : connect_to_own_daemon();
+	return fd >= 0 || fd == -EAGAIN ? fd : connect_to_own_daemon(route->user);
+}
+
+int socket_connect(const char *path)
+{
+	struct socket_route route;
+
+	socket_find_route(path, &route);
+	return socket_connect_route(&route);
 }

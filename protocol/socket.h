@@ -19,3 +19,12 @@ int socket_address(const char *path, struct sockaddr_un *ret);
  * errno: -ENOENT or -ECONNREFUSED when no daemon runs, -EAGAIN when its backlog is full.
  */
 int socket_connect(const char *path);
+
+/* The same in two steps, for a thread that must not read the environment while others change it. */
+struct socket_route {
+	char chosen[SOCKET_PATH_SIZE + 1]; /* "" for the default sockets */
+	char user[SOCKET_PATH_SIZE];       /* "" if its name is too long */
+};
+
+void socket_find_route(const char *path, struct socket_route *ret);
+int socket_connect_route(const struct socket_route *route);

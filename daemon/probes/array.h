@@ -1,25 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* A buffer as an array that grows. */
+/* More for arrays, in a process that may die when it is out of memory. */
 #pragma once
 
 #include "daemon/probes/probe.h"
+#include "protocol/array.h"
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declared names. */
-#define array_items(type, buffer) ((type *)buffer_data(buffer))
-#define array_count(type, buffer) (buffer_size(buffer) / sizeof(type))
-
-/* The new, uninitialised item. Earlier ones may move. */
-#define array_add(type, buffer) ((type *)must(buffer_extend(buffer, sizeof(type))))
-
-#define array_for_each(type, item, buffer)                                                         \
-	for (type *item = buffer_data(buffer);                                                     \
-	     item && item < array_items(type, buffer) + array_count(type, buffer); item++)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-static inline void array_clear(struct buffer *buffer)
-{
-	buffer_consume(buffer, buffer_size(buffer));
-}
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a type. */
+#define array_add(type, buffer) ((type *)must(array_append(type, buffer)))
 
 static inline void array_sort(struct buffer *buffer, size_t item_size,
 			      int (*compare)(const void *, const void *))

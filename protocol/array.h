@@ -6,9 +6,9 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
 #define array_items(type, array) ((type *)buffer_data(array))
-#define array_count(type, array) ((uint32_t)(buffer_size(array) / sizeof(type)))
+#define array_count(type, array) (buffer_size(array) / sizeof(type))
 
-/* Returns an uninitialised item, or NULL. */
+/* Returns an uninitialised item, or NULL. Earlier ones may move. */
 #define array_append(type, array) ((type *)buffer_extend(array, sizeof(type)))
 
 #define array_for_each(type, item, array)                                                          \
