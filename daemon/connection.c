@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 
 #include "daemon/connection.h"
 #include "daemon/core.h"
+#include "protocol/outbox.h"
 
 #define BATCH_SIZE 65536 /* worth sending at once, whatever the latency */
 #define KEPT_CAPACITY (4 * BATCH_SIZE)
@@ -18,7 +20,7 @@ struct connection {
 
 	struct buffer input, output;
 	size_t charged;
-	uint64_t received;
+	struct inbox inbox;
 	struct timer *flush_timer, *resume_timer;
 	bool socket_full;
 	bool refused_room;
@@ -178,11 +180,9 @@ static void process(struct connection *connection)
 
 static void receive(struct connection *connection)
 {
-	ssize_t size = buffer_receive(&connection->input, connection->fd);
+	ssize_t size = inbox_receive(&connection->inbox, &connection->input, connection->fd);
 
-	if (size > 0)
-		connection->received += (uint64_t)size;
-	else if (size != -EAGAIN)
+	if (size <= 0 && size != -EAGAIN)
 		connection->finished = true;
 }
 
@@ -233,6 +233,7 @@ struct connection *connection_new(struct core *core, int fd, struct user *user,
 	}
 	connection->poll.data = connection;
 	connection->fd = fd;
+	connection->inbox = INBOX_INIT;
 	connection->core = core;
 	connection->user = user;
 	connection->ops = ops;
@@ -268,6 +269,7 @@ void connection_free(struct connection *connection)
 	timer_free(connection->resume_timer);
 	uv_close((uv_handle_t *)&connection->poll, on_closed);
 	close(connection->fd);
+	inbox_close(&connection->inbox);
 }
 
 void connection_set_ops(struct connection *connection, const struct connection_ops *ops)
@@ -277,13 +279,17 @@ void connection_set_ops(struct connection *connection, const struct connection_o
 
 uint64_t connection_mark(const struct connection *connection)
 {
+	struct pollfd peer = { .fd = connection->fd, .events = POLLRDHUP };
 	int waiting = 0;
 
+	/* A peer that has died may have left more in its outbox, so read it to the end. */
+	if (poll(&peer, 1, 0) > 0)
+		return UINT64_MAX;
 	ioctl(connection->fd, FIONREAD, &waiting);
-	return connection->received + (uint64_t)waiting;
+	return connection->inbox.received + (uint64_t)waiting;
 }
 
 bool connection_has_reached(const struct connection *connection, uint64_t mark)
 {
-	return connection->received >= mark && !connection->paused;
+	return connection->inbox.received >= mark && !connection->paused;
 }
