@@ -192,6 +192,7 @@ struct bracket *bracket_start(struct queue *queue, struct group group, struct fr
 	bracket->buffer_count = group.count;
 	bracket->frame = frame;
 	bracket->signal = signal;
+	bracket->fence = VK_NULL_HANDLE;
 	bracket->submit_ns = now;
 	bracket->is_void = false;
 	array_clear(&bracket->segments);

@@ -63,6 +63,20 @@ void collector_note_loss(struct device *device)
 	worker_wake(&device->collector.worker);
 }
 
+void collect_up_to(struct queue *queue, uint64_t reached)
+{
+	uint64_t now = now_ns();
+
+	list_for_each_safe(struct bracket, bracket, &queue->running, link) {
+		if (bracket->signal > reached && !bracket->is_void)
+			break;
+		/* Rarely: the thread renews it sooner. */
+		if (bracket->frame && !bracket->is_void)
+			calibrate(queue->device, now, 2 * CALIBRATION_PERIOD_NS);
+		bracket_finish(queue, bracket, now);
+	}
+}
+
 static void collect_queue(struct queue *queue)
 {
 	struct device *device = queue->device;
@@ -72,16 +86,7 @@ static void collect_queue(struct queue *queue)
 	    device->vk.GetSemaphoreCounterValue(device->handle, queue->timeline, &reached) ==
 		    VK_ERROR_DEVICE_LOST)
 		collector_note_loss(device);
-
-	uint64_t now = now_ns();
-
-	list_for_each_safe(struct bracket, bracket, &queue->running, link) {
-		if (bracket->signal > reached && !bracket->is_void)
-			break;
-		/* Rarely: the thread renews it sooner. */
-		calibrate(device, now, 2 * CALIBRATION_PERIOD_NS);
-		bracket_finish(queue, bracket, now);
-	}
+	collect_up_to(queue, reached);
 }
 
 void collect(struct device *device)
@@ -248,52 +253,4 @@ void collector_finish(struct device *device)
 {
 	worker_stop(&device->collector.worker, FOREVER);
 	finish(device);
-}
-
-static VkResult after_wait(struct device *device, VkResult result)
-{
-	if (result == VK_ERROR_DEVICE_LOST || (result == VK_SUCCESS && device->running)) {
-		pthread_mutex_lock(&device->lock);
-		if (result == VK_ERROR_DEVICE_LOST)
-			collector_note_loss(device);
-		collect(device);
-		pthread_mutex_unlock(&device->lock);
-	}
-	return result;
-}
-
-VkResult hook_WaitForFences(VkDevice handle, uint32_t count, const VkFence *fences, VkBool32 all,
-			    uint64_t timeout)
-{
-	struct device *device = device_of(handle);
-
-	return after_wait(device, device->vk.WaitForFences(handle, count, fences, all, timeout));
-}
-
-VkResult hook_GetFenceStatus(VkDevice handle, VkFence fence)
-{
-	struct device *device = device_of(handle);
-
-	return after_wait(device, device->vk.GetFenceStatus(handle, fence));
-}
-
-VkResult hook_WaitSemaphores(VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout)
-{
-	struct device *device = device_of(handle);
-
-	return after_wait(device, device->vk.WaitSemaphores(handle, info, timeout));
-}
-
-VkResult hook_QueueWaitIdle(VkQueue handle)
-{
-	struct device *device = device_of(handle);
-
-	return after_wait(device, device->vk.QueueWaitIdle(handle));
-}
-
-VkResult hook_DeviceWaitIdle(VkDevice handle)
-{
-	struct device *device = device_of(handle);
-
-	return after_wait(device, device->vk.DeviceWaitIdle(handle));
 }

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Finds out which brackets have finished. A thread for each device does so while someone listens,
- * and sends the frames. The program's threads do it too when they have just waited for the GPU, so
- * that what the program knows to be finished survives its crash.
+ * Finds out which brackets have finished. While someone listens, a thread for each device does so,
+ * and sends the frames.
  */
 #pragma once
 
 #include "layer/worker.h"
 
 struct device;
+struct queue;
 
 /* What the thread must be woken for. While it polls, that is nothing. */
 enum collector_interest {
@@ -24,9 +24,10 @@ struct collector {
 	uint64_t last_round_ns;
 };
 
-/* These three need the device's lock. None waits. */
+/* These need the device's lock. None waits. */
 void collector_follow_plan(struct device *device);
 void collect(struct device *device);
+void collect_up_to(struct queue *queue, uint64_t reached);
 void collector_note_loss(struct device *device);
 
 /* After a call on a queue, without the lock. */

@@ -42,7 +42,7 @@ static struct capture *open_capture(const struct creation *creation)
 	const struct instance *instance = creation->instance;
 	struct capture_gpu gpu = { .instance = instance->handle,
 				   .physical = creation->physical,
-				   .get_proc = instance->vk.GetInstanceProcAddr,
+				   .get_proc = next_instance_function,
 				   .get_properties = instance->vk.GetPhysicalDeviceProperties2,
 				   .get_features = instance->vk.GetPhysicalDeviceFeatures2,
 				   .extensions = &creation->extensions };
@@ -122,20 +122,6 @@ static VkResult create_with_features(struct device *device, const struct creatio
 	return result;
 }
 
-/* These belong to an instance extension, so a layer may offer them only by that way. */
-static void load_label_functions(struct device *device, const struct instance *instance)
-{
-#define LOAD(name)                                                                                 \
-	if (!device->vk.name)                                                                      \
-	device->vk.name =                                                                          \
-		(PFN_vk##name)instance->vk.GetInstanceProcAddr(instance->handle, "vk" #name)
-	LOAD(CmdBeginDebugUtilsLabelEXT);
-	LOAD(CmdEndDebugUtilsLabelEXT);
-	LOAD(QueueBeginDebugUtilsLabelEXT);
-	LOAD(QueueEndDebugUtilsLabelEXT);
-#undef LOAD
-}
-
 static bool set_up(struct device *device, const struct creation *creation)
 {
 	const VkDeviceCreateInfo *info = creation->info;
@@ -143,10 +129,10 @@ static bool set_up(struct device *device, const struct creation *creation)
 	device->handle = *creation->ret;
 	device_functions_load(&device->vk, device->handle,
 			      creation->next->pfnNextGetDeviceProcAddr);
-	load_label_functions(device, creation->instance);
 	if (device->capture &&
 	    capture_attach(device->capture, device->handle, device->vk.GetDeviceProcAddr) < 0)
 		close_capture(device);
+	device->exports_fences = device_info_has(info, VK_KHR_EXTERNAL_FENCE_FD_EXTENSION_NAME);
 	frames_init(&device->frames, device_info_has(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME),
 		    device_info_has(info, VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME));
 	return queues_create(device, info) &&

@@ -22,8 +22,9 @@ struct device {
 	struct features features;
 	struct capture *capture;   /* its hardware counters, or NULL */
 	bool hides_frame_boundary; /* the driver does not know it */
-	bool reads_on_host;        /* else the GPU copies each batch's timestamps to memory */
-	uint32_t timestamp_bits;   /* the fewest that any of its queues has */
+	bool exports_fences;
+	bool reads_on_host;      /* else the GPU copies each batch's timestamps to memory */
+	uint32_t timestamp_bits; /* the fewest that any of its queues has */
 	VkPhysicalDeviceMemoryProperties memory;
 	VkQueueFamilyProperties *families;
 	struct queue *queues;

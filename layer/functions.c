@@ -34,6 +34,18 @@ void device_functions_load(struct device_functions *functions, VkDevice handle,
 	DEVICE_CALLS(LOAD)
 }
 
+#define RETURN_IF_NAMED(member, suffix)                                                            \
+	if (streq(name, "vk" #member))                                                             \
+		return (PFN_vkVoidFunction)functions->member;
+
+PFN_vkVoidFunction next_instance_function(VkInstance handle, const char *name)
+{
+	const struct instance_functions *functions = &instance_of(handle)->vk;
+
+	INSTANCE_CALLS(RETURN_IF_NAMED)
+	return functions->GetInstanceProcAddr(handle, name);
+}
+
 /* A function that the next layer lacks stays missing. */
 static PFN_vkVoidFunction hook_or(const struct hook *hook, const char *name,
 				  PFN_vkVoidFunction next)

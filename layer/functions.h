@@ -22,8 +22,10 @@ typedef void(VKAPI_PTR *end_rendering2_function)(VkCommandBuffer, const void *);
 	X(GetPhysicalDeviceFeatures2, KHR)
 
 #define INSTANCE_CALLS(X) \
+	X(EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR, ) \
 	X(GetPhysicalDeviceMemoryProperties, ) \
 	X(GetPhysicalDeviceProperties2, KHR) \
+	X(GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR, ) \
 	X(GetPhysicalDeviceQueueFamilyProperties, )
 
 #define DEVICE_HOOKS(X) \
@@ -122,6 +124,12 @@ void instance_functions_load(struct instance_functions *functions, VkInstance in
 			     PFN_vkGetInstanceProcAddr get);
 void device_functions_load(struct device_functions *functions, VkDevice device,
 			   PFN_vkGetDeviceProcAddr get);
+
+/*
+ * A vkGetInstanceProcAddr for code that the layer calls. Once an instance is made, the loader
+ * answers with the top of the chain, so this gives what the next layer said at the start.
+ */
+VKAPI_ATTR PFN_vkVoidFunction next_instance_function(VkInstance handle, const char *name);
 
 /* What the loader puts first in a dispatchable handle. Its children have the same. */
 static inline uint64_t dispatch_key(const void *handle)

@@ -35,6 +35,7 @@ layer_libVkLayer_gpuc_la_SOURCES = \
 	layer/report.c layer/report.h \
 	layer/results.c \
 	layer/submit.c \
+	layer/waits.c \
 	layer/worker.c layer/worker.h
 layer_libVkLayer_gpuc_la_LIBADD = layer/libpure.la counters/libcounters.la protocol/libprotocol.la
 layer_libVkLayer_gpuc_la_LDFLAGS = -module -avoid-version -Wl,-z,nodelete -Wl,--as-needed \

@@ -73,6 +73,8 @@ static void free_brackets(struct list *brackets)
 
 void queues_destroy(struct device *device)
 {
+	/* The program's own waits need not have covered our last signal. */
+	device->vk.DeviceWaitIdle(device->handle);
 	device_for_each_queue(queue, device) {
 		free_brackets(&queue->running);
 		free_brackets(&queue->spare);

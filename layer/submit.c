@@ -39,6 +39,16 @@ static void go_to_driver(const struct call *call)
 	pthread_mutex_unlock(&device->lock);
 }
 
+static void submit_to_driver(const struct call *call, VkFence fence)
+{
+	struct queue *queue = call->queue;
+
+	if (queue->last_signal >= call->first_signal)
+		container_of(queue->running.previous, struct bracket, link)->fence = fence;
+	frames_end_submit(&queue->device->frames, call->now);
+	go_to_driver(call);
+}
+
 static VkResult end_call(const struct call *call, VkResult result)
 {
 	struct device *device = call->queue->device;
@@ -127,8 +137,7 @@ VkResult hook_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *in
 
 	for (uint32_t i = 0; edited && i < count; i++)
 		edit_submit(&call, &edited[i]);
-	frames_end_submit(&device->frames, call.now);
-	go_to_driver(&call);
+	submit_to_driver(&call, fence);
 	return end_call(&call,
 			device->vk.QueueSubmit(handle, count, edited ? edited : infos, fence));
 }
@@ -204,8 +213,7 @@ VkResult hook_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *
 
 	for (uint32_t i = 0; edited && i < count; i++)
 		edit_submit2(&call, &edited[i]);
-	frames_end_submit(&device->frames, call.now);
-	go_to_driver(&call);
+	submit_to_driver(&call, fence);
 	return end_call(&call,
 			device->vk.QueueSubmit2(handle, count, edited ? edited : infos, fence));
 }
