@@ -28,7 +28,7 @@ has_frames() {
 
 # follow FILE [OPTION...]: streams frames to it, and sets $follower once the session is open.
 follow() {
-	gpuc frames -o "$@" >/dev/null 2>&1 &
+	gpuc frames -o "$@" >/dev/null 3>&- &
 	# shellcheck disable=SC2034
 	follower=$!
 	wait_until test -s "$1"
@@ -36,14 +36,14 @@ follow() {
 
 # start_gated [OPTION...]: a workload that runs five frames at each `step`. Sets $program.
 start_gated() {
-	rm -f gate
+	rm -f gate gated
 	mkfifo gate
 	exec 3<>gate
 	GPUC_ENABLE=1 workload --frames 0 --gate 5 "$@" <gate >gated 3>&- &
 	# shellcheck disable=SC2034
 	program=$!
 	gate_frame=0
-	wait_until grep -qx "at 0" gated
+	wait_until grep -sqx "at 0" gated
 }
 
 step() {

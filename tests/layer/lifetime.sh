@@ -27,7 +27,7 @@ wait "$daemon" || true
 kill "$follower" 2>/dev/null || true
 step
 start_daemon
-follow again --latency 0
+follow again --latency 1ms
 step_until has_frames again 5
 wait_until grep -q "\"frameIndex\":$((gate_frame - 1))," again
 echo "ok: it reconnects, and sends frames unbatched"

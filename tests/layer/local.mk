@@ -17,7 +17,8 @@ tests_layer_scripted_gpu_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 
 layer_shell_tests = \
 	tests/layer/frames.sh \
-	tests/layer/hardware.sh \
+	tests/layer/hardware-counters.sh \
+	tests/layer/odd-gpus.sh \
 	tests/layer/lifetime.sh \
 	tests/layer/programs.sh \
 	tests/layer/statistics.sh

@@ -19,7 +19,7 @@
 #define QUEUE_DELAY_TICKS 300
 #define STAMPS_MAX 256
 
-#define NEXT(name) ((PFN_vk##name)next_instance_function(instance, "vk" #name))
+#define LOAD(name) next.name = (PFN_vk##name)next_instance_function(*ret, "vk" #name)
 #define NEXT_ON_DEVICE(name) ((PFN_vk##name)next_device_function(device, "vk" #name))
 
 static const VkQueueFamilyProperties families[] = {
@@ -43,7 +43,12 @@ static struct stamp {
 static _Atomic uint32_t stamp_count;
 static PFN_vkGetInstanceProcAddr next_instance_function;
 static PFN_vkGetDeviceProcAddr next_device_function;
-static VkInstance instance;
+static struct {
+	PFN_vkCreateInstance CreateInstance;
+	PFN_vkCreateDevice CreateDevice;
+	PFN_vkGetPhysicalDeviceProperties2 GetPhysicalDeviceProperties2;
+	PFN_vkEnumerateDeviceExtensionProperties EnumerateDeviceExtensionProperties;
+} next;
 static VkDevice device;
 static VkQueue real_queue;
 static const VkQueueFamilyProperties *family;
@@ -55,9 +60,9 @@ static bool has_fault(const char *name)
 	return fault && streq(fault, name);
 }
 
-static void *find_link(const void *next, VkStructureType type)
+static void *find_link(const void *chain, VkStructureType type)
 {
-	const VkLayerDeviceCreateInfo *link = next;
+	const VkLayerDeviceCreateInfo *link = chain;
 
 	while (link->sType != type || link->function != VK_LAYER_LINK_INFO)
 		link = link->pNext;
@@ -72,10 +77,16 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info,
 
 	next_instance_function = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
 	link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+	next.CreateInstance =
+		(PFN_vkCreateInstance)next_instance_function(NULL, "vkCreateInstance");
 
-	VkResult result = NEXT(CreateInstance)(info, allocator, ret);
+	VkResult result = next.CreateInstance(info, allocator, ret);
 
-	instance = *ret;
+	if (result != VK_SUCCESS)
+		return result;
+	LOAD(CreateDevice);
+	LOAD(GetPhysicalDeviceProperties2);
+	LOAD(EnumerateDeviceExtensionProperties);
 	return result;
 }
 
@@ -96,7 +107,7 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
 	one_queue.queueCount = 1;
 	edited.pQueueCreateInfos = &one_queue;
 
-	VkResult result = NEXT(CreateDevice)(physical, &edited, allocator, ret);
+	VkResult result = next.CreateDevice(physical, &edited, allocator, ret);
 
 	device = *ret;
 	if (result == VK_SUCCESS)
@@ -107,7 +118,7 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
 static void GetPhysicalDeviceProperties2(VkPhysicalDevice physical,
 					 VkPhysicalDeviceProperties2 *ret)
 {
-	NEXT(GetPhysicalDeviceProperties2)(physical, ret);
+	next.GetPhysicalDeviceProperties2(physical, ret);
 	ret->properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
 	ret->properties.limits.timestampPeriod = NS_PER_TICK;
 }
@@ -124,7 +135,7 @@ static void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice physical, ui
 static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
 						   uint32_t *count, VkExtensionProperties *ret)
 {
-	VkResult result = NEXT(EnumerateDeviceExtensionProperties)(physical, layer, count, ret);
+	VkResult result = next.EnumerateDeviceExtensionProperties(physical, layer, count, ret);
 
 	for (uint32_t i = 0; ret && i < *count; i++) {
 		char *name = ret[i].extensionName;
