@@ -89,7 +89,7 @@ start_daemon() {
 
 start_display() {
 	need Xvfb
-	Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp 3>display 2>/dev/null &
+	Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp -noreset 3>display 2>/dev/null &
 	wait_until test -s display
 	DISPLAY=:$(<display)
 	export DISPLAY
