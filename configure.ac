@@ -24,7 +24,7 @@ PKG_CHECK_MODULES([YAJL], [yajl >= 2.1])
 PKG_CHECK_MODULES([INIH], [inih])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15])
 
-PKG_HAVE_DEFINE_WITH_MODULES([CAIRO], [cairo-png], [pictures from gpuc heatmap])
+PKG_HAVE_DEFINE_WITH_MODULES([CAIRO], [cairo-png fontconfig], [pictures from gpuc heatmap])
 
 AC_ARG_WITH([systemdsystemunitdir],
 	[AS_HELP_STRING([--with-systemdsystemunitdir=DIR], [units @<:@PREFIX/lib/systemd/system@:>@])],

@@ -135,8 +135,16 @@ static int compare_runs(const void *a, const void *b)
 	return left->subject->index < right->subject->index ? -1 : 1;
 }
 
+static int compare_names(const void *a, const void *b)
+{
+	return strverscmp((*(struct counter_history *const *)a)->counter->name,
+			  (*(struct counter_history *const *)b)->counter->name);
+}
+
 static void finish_run(struct run *run)
 {
+	if (run->counter_count)
+		qsort(run->counters, run->counter_count, sizeof(*run->counters), compare_names);
 	passes_finish(&run->passes);
 	for (size_t i = 0; i < run->counter_count && run->subject->has_frames; i++)
 		catch_up(&run->counters[i]->summary, run->length);

@@ -19,7 +19,7 @@ struct run {
 	double first_time, last_time;
 	struct track times; /* seconds from the first */
 
-	struct counter_history **counters; /* in order of appearance */
+	struct counter_history **counters; /* by name */
 	size_t counter_count, counter_capacity;
 	void *counter_tree;
 

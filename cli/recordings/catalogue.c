@@ -100,7 +100,7 @@ void catalogue_add_device(struct catalogue *catalogue, const char *id, const cha
 static const char *name_of_device(const struct catalogue *catalogue, const char *id)
 {
 	for (size_t i = 0; i < catalogue->device_count; i++)
-		if (streq(catalogue->devices[i].id, id))
+		if (streq(catalogue->devices[i].id, id) && *catalogue->devices[i].name)
 			return catalogue->devices[i].name;
 	return id;
 }

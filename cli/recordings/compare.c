@@ -192,7 +192,7 @@ static void print_outcome(const struct outcome *outcome)
 	if (!outcome->judged)
 		printf("No verdict: each recording needs %d frames with a time.\n", POINTS_LEAST);
 	else if (!row)
-		puts("No change in the mean or median times beyond the noise.");
+		puts("The typical frame has not changed by more than the noise.");
 	else
 		printf("%s: %s %s by %.1f%%, where the noise is %.1f%%.\n",
 		       outcome->failed   ? "Regression"
@@ -292,9 +292,9 @@ const struct command compare_command = {
 			{ 0 },
 		},
 	.details =
-		"It fails when the mean or median of GPU time or frame time rose by more than\n"
-		"both PERCENT and the noise, and exits with 2 when it cannot compare. With several\n"
-		"runs on each side of 'vs', it also measures how much whole runs differ.\n",
+		"It fails when the mean, median or 10th percentile of GPU time or frame time rose by\n"
+		"more than both PERCENT and the noise. It exits with 2 when it cannot compare. With\n"
+		"several runs on each side of 'vs', it also measures how much whole runs differ.\n",
 	.examples = "  gpuc compare --fail-above 5% old.jsonl new.jsonl\n"
 		    "  gpuc compare old-*.jsonl vs new-*.jsonl\n",
 	.run = run_compare,

@@ -60,6 +60,8 @@ static void add_times(struct comparison *comparison, int side, const char *name,
 		double percentile;
 		enum row_kind kind;
 	} figures[] = {
+		/* Other programs only ever add time, so the quick frames are the steadiest. */
+		{ "10th-percentile", 10, ROW_GATE },
 		{ "Median", 50, ROW_GATE },
 		{ "Mean", MEAN, ROW_GATE },
 		{ "99th-percentile", TAIL_PERCENT, ROW_TAIL },

@@ -103,6 +103,16 @@ static uint32_t read_flags(const struct node *names)
 	return flags;
 }
 
+/* A time written as text would otherwise pass for one that was not measured. */
+static bool has_time_as_text(const struct node *line)
+{
+	node_for_each(member, line)
+		if (member->type == NODE_STRING && *member->string >= '0' &&
+		    *member->string <= '9' && strstr(member->key, "Time"))
+			return true;
+	return false;
+}
+
 bool read_frame(const struct node *line, struct frame *frame)
 {
 	const struct node *time = node_get(line, "timeMs");
@@ -124,7 +134,7 @@ bool read_frame(const struct node *line, struct frame *frame)
 	};
 	frame->time_status =
 		settle(node_get_string(line, "timeStatus"), &frame->time_ms, &frame->time_coverage);
-	return !isnan(frame->index) && time && time->type <= NODE_NUMBER;
+	return !isnan(frame->index) && time && time->type <= NODE_NUMBER && !has_time_as_text(line);
 }
 
 bool read_sample(const struct node *line, struct sample *sample)

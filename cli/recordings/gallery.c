@@ -36,7 +36,7 @@ static bool ranks_above(const struct heatmap *a, const struct heatmap *b)
 
 	if (interest_of(left) != interest_of(right))
 		return interest_of(left) > interest_of(right);
-	return left != right ? left->index < right->index : a->total > b->total;
+	return left != right ? strcmp(left->name, right->name) < 0 : a->total > b->total;
 }
 
 static void measure(struct heatmap *heatmap)

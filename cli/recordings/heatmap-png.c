@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include <cairo.h>
+#include <fontconfig/fontconfig.h>
 #include <math.h>
 
 #include "cli/print.h"
@@ -220,6 +221,9 @@ int heatmap_write_png(const struct heatmap *heatmap, FILE *stream)
 		status = cairo_surface_write_to_png_stream(surface, write_bytes, stream);
 	cairo_destroy(picture.cairo);
 	cairo_surface_destroy(surface);
+	/* Both keep fonts for later, in a way that leak checkers cannot follow. */
+	cairo_debug_reset_static_data();
+	FcFini();
 	return status ? -print_error("cannot draw the picture: %s", cairo_status_to_string(status))
 		      : 0;
 }

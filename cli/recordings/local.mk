@@ -34,14 +34,18 @@ cli_gpuc_CFLAGS += $(CAIRO_CFLAGS)
 cli_gpuc_LDADD += $(CAIRO_LIBS)
 endif
 
-page_files = cli/recordings/page.html cli/recordings/page.css cli/recordings/page.js
+page_scripts = cli/recordings/page-parts.js cli/recordings/page-charts.js cli/recordings/page.js
+page_files = cli/recordings/page.html cli/recordings/page.css $(page_scripts)
 
 cli/recordings/page-files.c: $(page_files)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && for kind in html css js; do \
-		echo "const char page_$$kind[] =" && \
-		$(SED) -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $(srcdir)/cli/recordings/page.$$kind && \
-		echo ';' || exit; \
-	done > $@.tmp && mv $@.tmp $@
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && ( cd $(srcdir) && \
+		embed() { \
+			echo "const char $$1[] =" && shift && \
+			$(SED) -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' "$$@" && echo ';'; \
+		} && \
+		embed page_html cli/recordings/page.html && \
+		embed page_css cli/recordings/page.css && \
+		embed page_js $(page_scripts) ) > $@.tmp && mv $@.tmp $@
 
 CLEANFILES += cli/recordings/page-files.c
 EXTRA_DIST += $(page_files)

@@ -5,8 +5,9 @@
 
 #include "protocol/util.h"
 
-/* Student's t at 99%, one-sided, for the 14 degrees of freedom of two runs' stretches. */
-#define SIGNIFICANCE 2.62
+/* Student's t at 99.75% for the 14 degrees of freedom of two runs' stretches. Several figures are
+ * judged at once, and together they should cry wolf about one time in a hundred. */
+#define SIGNIFICANCE 3.33
 #define CORRELATION_MAX 0.7
 
 static int compare_numbers(const void *a, const void *b)

@@ -14,7 +14,7 @@
 
 #define STRETCH_COUNT 8
 #define POINTS_LEAST (2 * STRETCH_COUNT)
-#define RUN_TO_RUN_SHARE 0.01
+#define RUN_TO_RUN_SHARE 0.008
 #define MEAN (-1.0) /* in place of a percentile */
 
 /* The variance of the mean or a percentile of a series, whose NaNs are left out. It reorders the
@@ -31,5 +31,5 @@ struct side {
 void side_add(struct side *side, double figure, double variance_within);
 double side_mean(const struct side *side);
 
-/* The difference between the two means that reruns exceed about one time in a hundred, or NaN. */
+/* The difference between the two means that a rerun hardly ever exceeds, or NaN. */
 double noise_between(const struct side *a, const struct side *b);

@@ -10,21 +10,21 @@
 #include "cli/print.h"
 #include "protocol/util.h"
 
+#define MILLION 1000000
 #define HEADER_START "{\"type\":\"header\""
 
 static char *volatile unfinished;
-
-static void discard_and_die(int number)
-{
-	if (unfinished)
-		unlink(unfinished);
-	raise(number);
-}
 
 static void discard_unfinished(void)
 {
 	if (unfinished)
 		unlink(unfinished);
+}
+
+static void discard_and_die(int number)
+{
+	discard_unfinished();
+	raise(number);
 }
 
 static void discard_if_stopped(char *path)
@@ -139,33 +139,39 @@ int output_close(struct output *output, int result)
 	return result;
 }
 
+static char *put_digits(char *text, uint64_t number, size_t least)
+{
+	size_t count = 1;
+
+	for (uint64_t next = 10; count < least || number >= next; next *= 10)
+		count++;
+	for (size_t i = count; i-- > 0; number /= 10)
+		text[i] = (char)('0' + number % 10);
+	return text + count;
+}
+
 /* printf() would take most of an export's time. */
 size_t format_decimal(char text[DECIMAL_SIZE], double number)
 {
-	double size = fabs(number), whole = floor(size);
-	double millionths = rint((size - whole) * 1e6);
+	double size = fabs(number);
+	char *end = text;
 
-	if (!isfinite(number))
-		return 0;
-	if (size >= 1e19 || (size < 0.1 && millionths / 1e6 != size))
-		return snprintf(text, DECIMAL_SIZE, "%.*g", size < 1 ? 6 : 17, number);
+	if (!(size < 1e18))
+		return isfinite(number) ? snprintf(text, DECIMAL_SIZE, "%.17g", number) : 0;
 
-	uint64_t integer = (uint64_t)whole + (millionths == 1e6);
-	uint32_t fraction = (uint32_t)millionths % 1000000;
-	char digits[DECIMAL_SIZE], *end = digits + sizeof(digits), *start = end;
+	int64_t whole = (int64_t)size, millionths = lrint((size - (double)whole) * MILLION);
 
-	if (fraction) {
-		for (int i = 0; i < 6; i++, fraction /= 10)
-			*--start = (char)('0' + fraction % 10);
-		*--start = '.';
+	if (size < 0.1 && (double)millionths / MILLION != size)
+		return snprintf(text, DECIMAL_SIZE, "%.6g", number);
+	if (number < 0)
+		*end++ = '-';
+	end = put_digits(end, whole + millionths / MILLION, 1);
+	if (millionths % MILLION) {
+		*end++ = '.';
+		end = put_digits(end, millionths, 6);
 		while (end[-1] == '0')
 			end--;
 	}
-	do
-		*--start = (char)('0' + integer % 10);
-	while (integer /= 10);
-	if (number < 0)
-		*--start = '-';
-	memcpy(text, start, end - start);
-	return end - start;
+	*end = '\0';
+	return end - text;
 }

@@ -34,20 +34,24 @@ static const char *keep_text(struct parser *parser, const void *text, size_t len
 	return copy;
 }
 
-static int add_node(struct parser *parser, struct node node)
+/* Returns NULL to refuse the line. */
+static struct node *add_node(struct parser *parser, enum node_type type)
 {
 	bool second_root = parser->depth == 0 && parser->node_count > 0;
 
 	if (second_root || parser->node_count == NODES_MAX)
-		return false;
-	node.key = parser->key;
-	node.key_length = MIN(parser->key_length, UINT16_MAX);
-	node.size = 1;
+		return NULL;
 	array_reach(parser->nodes, &parser->node_capacity, parser->node_count);
-	parser->nodes[parser->node_count++] = node;
+
+	struct node *node = &parser->nodes[parser->node_count++];
+
+	node->type = type;
+	node->size = 1;
+	node->key = parser->key;
+	node->key_length = MIN(parser->key_length, UINT16_MAX);
 	parser->key = "";
 	parser->key_length = 0;
-	return true;
+	return node;
 }
 
 /* One division of two exact doubles rounds as strtod() does, in a fraction of its time. */
@@ -74,19 +78,23 @@ static bool read_short_decimal(const char *text, size_t length, double *ret)
 
 static int on_number(void *data, const char *text, size_t length)
 {
-	double number;
+	struct node *node = add_node(data, NODE_NUMBER);
 
-	if (!read_short_decimal(text, length, &number))
-		number = strtod(keep_text(data, text, length), NULL);
-	return add_node(data,
-			(struct node){ .type = NODE_NUMBER,
-				       .number = fabs(number) < MAGNITUDE_MAX ? number : NAN });
+	if (node && !read_short_decimal(text, length, &node->number)) {
+		double number = strtod(keep_text(data, text, length), NULL);
+
+		node->number = fabs(number) < MAGNITUDE_MAX ? number : NAN;
+	}
+	return node != NULL;
 }
 
 static int on_string(void *data, const unsigned char *text, size_t length)
 {
-	return add_node(data, (struct node){ .type = NODE_STRING,
-					     .string = keep_text(data, text, length) });
+	struct node *node = add_node(data, NODE_STRING);
+
+	if (node)
+		node->string = keep_text(data, text, length);
+	return node != NULL;
 }
 
 static int on_key(void *data, const unsigned char *text, size_t length)
@@ -100,7 +108,7 @@ static int on_key(void *data, const unsigned char *text, size_t length)
 
 static int on_null(void *data)
 {
-	return add_node(data, (struct node){ .type = NODE_OTHER });
+	return add_node(data, NODE_OTHER) != NULL;
 }
 
 static int on_boolean(void *data, int value)
@@ -110,7 +118,7 @@ static int on_boolean(void *data, int value)
 
 static int open_node(struct parser *parser, enum node_type type)
 {
-	if (parser->depth == DEPTH_MAX || !add_node(parser, (struct node){ .type = type }))
+	if (parser->depth == DEPTH_MAX || !add_node(parser, type))
 		return false;
 	parser->open[parser->depth++] = parser->node_count - 1;
 	return true;

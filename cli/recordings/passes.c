@@ -234,7 +234,10 @@ double pass_mean_with_nested(const struct passes *passes, const struct pass *pas
 
 double pass_share(const struct passes *passes, const struct pass *pass)
 {
-	return pass_mean(passes, pass) * (double)passes->frames / passes->gpu_sum;
+	double sum = pass_mean(passes, pass) * (double)passes->frames;
+
+	/* A label that spans submits also holds the idle time between them. */
+	return sum / fmax(passes->gpu_sum, sum);
 }
 
 double pass_mean_at(const struct passes *passes, const struct pass *pass, size_t index)

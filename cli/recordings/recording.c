@@ -262,15 +262,18 @@ static const char *what_else_it_is(const struct reader *reader, const char *line
 		  "it is compressed; pipe zstdcat into the command, with - as the file" },
 		{ "\xff\xfe", "it is UTF-16; convert it with iconv -f UTF-16 -t UTF-8" },
 		{ "\xfe\xff", "it is UTF-16; convert it with iconv -f UTF-16 -t UTF-8" },
-		{ "[", "it is one JSON array, not an object on each line" },
+		{ "#", "it starts with a comment, which JSON Lines does not allow" },
+		{ "//", "it starts with a comment, which JSON Lines does not allow" },
+		{ "```", "it starts with a Markdown fence; keep only the lines inside" },
+		{ "[{", "it is one JSON array, not an object on each line" },
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(signs); i++)
 		if (length >= strlen(signs[i].start) &&
 		    memcmp(line, signs[i].start, strlen(signs[i].start)) == 0)
 			return signs[i].cause;
-	if (length == 1 && *line == '{')
-		return "its JSON is spread over many lines; join them with jq -c";
+	if (length == 1 && (*line == '{' || *line == '['))
+		return "its JSON is spread over many lines; write one object a line with jq -c";
 	if (memchr(line, '\r', length))
 		return "its lines end in CR alone; convert it with tr '\\r' '\\n'";
 	if (*line == '{' && line[length - 1] != '}' && reader->lines.unended)
@@ -292,9 +295,11 @@ static int refuse(struct reader *reader, enum outcome outcome, const char *line,
 	else if (outcome == TOO_MANY_COUNTERS)
 		print_error("%s holds more than %d counters", name, COUNTERS_MAX);
 	else
-		print_error("%s is not a gpuc recording: %s", name,
-			    outcome == OTHER_FORMAT ? "its header has another format, or no version"
-						    : what_else_it_is(reader, line, length));
+		print_error(
+			"%s is not a gpuc recording: %s", name,
+			outcome == OTHER_FORMAT
+				? "its header has another format, or a version that is no number"
+				: what_else_it_is(reader, line, length));
 	return -1;
 }
 

@@ -26,7 +26,8 @@ for ((cut = 2; cut < length; cut += 37)); do
 done
 echo "ok: a recording cut off anywhere keeps its whole frames"
 
-for damage in 's/.\{99\}$//' 's/$/ "/' 's/$/{}/' 's/"timeMs":[0-9.]*/"timeMs":"4"/' 's/.*/[]/'; do
+for damage in 's/.\{99\}$//' 's/$/ "/' 's/$/{}/' 's/"timeMs":[0-9.]*/"timeMs":"4"/' 's/.*/[]/' \
+	's/"cpuFrameTimeMs":[0-9.]*/"cpuFrameTimeMs":"4"/'; do
 	sed "5$damage" good | gpuc export - >got 2>said
 	sed 5d expected | cmp - got || fail "$damage cost more than its line"
 	expect_text "damage by $damage" said 'skipped 1 damaged line, from line 5'

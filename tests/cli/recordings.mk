@@ -1,4 +1,5 @@
 recording_tests = \
+	tests/cli/blame.sh \
 	tests/cli/compare.sh \
 	tests/cli/export.sh \
 	tests/cli/heatmap.sh \

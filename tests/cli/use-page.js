@@ -4,7 +4,10 @@ const find = (selector) => document.querySelector(selector);
 
 function isPainted(canvas) {
 	canvas.draw?.();
-	return canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
+	return canvas
+		.getContext("2d")
+		.getImageData(0, 0, canvas.width, canvas.height)
+		.data.some(Boolean);
 }
 
 const seen = {
@@ -16,12 +19,20 @@ const seen = {
 find(".stutters tbody tr").click();
 seen.zoomed = !find(".card button").hidden;
 
-const plot = find("canvas"), box = plot.getBoundingClientRect();
-plot.dispatchEvent(new PointerEvent("pointermove", { clientX: box.left + 58 + (box.width - 66) * 0.502, clientY: box.top }));
+const plot = find("canvas"),
+	box = plot.getBoundingClientRect();
+plot.dispatchEvent(
+	new PointerEvent("pointermove", {
+		clientX: box.left + 58 + (box.width - 66) * 0.502,
+		clientY: box.top,
+	}),
+);
 seen.tip = find(".tip").textContent;
 seen.images = document.images.length;
 
 find("nav button:last-child").click();
 seen.device = find(".tracks").textContent;
 seen.errors = errors;
-document.body.dataset.seen = btoa(String.fromCharCode(...new TextEncoder().encode(JSON.stringify(seen))));
+document.body.dataset.seen = btoa(
+	String.fromCharCode(...new TextEncoder().encode(JSON.stringify(seen))),
+);
