@@ -5,7 +5,7 @@
 
 need workload
 need_vulkan
-start_daemon
+start_daemon --bus none
 
 # The pass draws 200 times as much as the others, so that no load on the machine can hide it.
 gpuc run -o slow.jsonl -- workload --frames 20 --passes 3 --labels --iterations 200 \

@@ -7,6 +7,7 @@ if FUZZERS
 FUZZ_TARGETS += tests/fuzz/fuzz-core
 FUZZ_TARGETS += tests/fuzz/fuzz-formula
 FUZZ_TARGETS += tests/fuzz/fuzz-message
+FUZZ_TARGETS += tests/fuzz/fuzz-recording
 FUZZ_TARGETS += tests/fuzz/fuzz-settings
 endif
 
@@ -25,6 +26,13 @@ tests_fuzz_fuzz_formula_LDFLAGS = $(LIBFUZZER)
 tests_fuzz_fuzz_message_SOURCES = tests/fuzz/message.c
 tests_fuzz_fuzz_message_LDADD = $(CORE_LIBS)
 tests_fuzz_fuzz_message_LDFLAGS = $(LIBFUZZER)
+
+tests_fuzz_fuzz_recording_SOURCES = tests/fuzz/recording.c $(recording_sources) \
+	cli/print.c cli/statistics.c cli/table.c cli/units.c
+nodist_tests_fuzz_fuzz_recording_SOURCES = cli/recordings/page-files.c
+tests_fuzz_fuzz_recording_CFLAGS = $(AM_CFLAGS) $(YAJL_CFLAGS)
+tests_fuzz_fuzz_recording_LDADD = client/libgpuc.la $(YAJL_LIBS) -lm
+tests_fuzz_fuzz_recording_LDFLAGS = $(LIBFUZZER)
 
 tests_fuzz_fuzz_settings_SOURCES = tests/fuzz/settings.c
 tests_fuzz_fuzz_settings_LDADD = $(CORE_LIBS)

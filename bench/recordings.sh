@@ -1,5 +1,5 @@
 #!/bin/bash
-# Times the commands that read recordings: tests/env bench/recordings [FRAMES]
+# Times the commands that read recordings: tests/env bench/recordings.sh [FRAMES]
 #
 # Each frame has three passes and a counter. Times are CPU seconds, user and system. The floor is
 # wc -l, which only finds the lines; the peer is jq, which only takes one number from each. The long
