@@ -95,6 +95,15 @@ static int list_counters(struct client *client, uint32_t id, const char *name)
 	return 0;
 }
 
+/* polkit's consent is given to a session, not to its client. */
+static bool follows(const struct client *client, const struct program *program)
+{
+	list_for_each(struct session, session, &client->sessions, client_link)
+		if (session_follows(session, program))
+			return true;
+	return false;
+}
+
 static void list_programs(struct client *client, uint32_t id)
 {
 	bool privileged = access_is_privileged(client->core, &client->peer);
@@ -103,7 +112,8 @@ static void list_programs(struct client *client, uint32_t id)
 		struct program_info info = { feed->program.name, feed->device->id,
 					     (uint32_t)feed->program.pid };
 
-		if (privileged || feed->program.user == client->user)
+		if (privileged || feed->program.user == client->user ||
+		    follows(client, &feed->program))
 			reply(client, (struct message){ MESSAGE_PROGRAM, id, .program = info });
 	}
 }

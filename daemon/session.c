@@ -129,6 +129,13 @@ static void on_answer(void *data, bool allowed)
 	core_changed(session->core);
 }
 
+/* A list of processes is of use without the others', so it is worth no dialog. */
+static bool may_ask_password(const struct session *session)
+{
+	return (session->flags & REQUEST_INTERACTIVE) &&
+	       (session->pid || !session_reads_usage(session));
+}
+
 /* Returns whether there is an answer to wait for. */
 static bool consult_authority(struct session *session)
 {
@@ -137,9 +144,8 @@ static bool consult_authority(struct session *session)
 	if (session->privileged || session->consulted || !authority)
 		return false;
 	session->consulted = true;
-	session->question =
-		authority->ask(authority, &session->client->peer,
-			       session->flags & REQUEST_INTERACTIVE, on_answer, session);
+	session->question = authority->ask(authority, &session->client->peer,
+					   may_ask_password(session), on_answer, session);
 	if (session->question)
 		session->state = SESSION_AUTHORISING;
 	return session->question;
