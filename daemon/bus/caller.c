@@ -12,9 +12,9 @@
 #define PING_AFTER_BYTES (512U << 10)
 #define UNCONFIRMED_BYTES_MAX (2U << 20)
 
-struct caller *caller_find(struct bus *bus, const char *name)
+struct bus_caller *caller_find(struct bus *bus, const char *name)
 {
-	list_for_each(struct caller, caller, &bus->callers, link)
+	list_for_each(struct bus_caller, caller, &bus->callers, link)
 		if (streq(caller->name, name))
 			return caller;
 	return NULL;
@@ -30,14 +30,14 @@ static int on_departure(sd_bus_message *signal, void *data, sd_bus_error *error)
 	    sd_bus_message_read(signal, "s", &name) <= 0)
 		return 0;
 
-	struct caller *caller = caller_find(data, name);
+	struct bus_caller *caller = caller_find(data, name);
 
 	if (caller)
 		jobs_for_each(caller, job_free);
 	return 0;
 }
 
-static int read_groups(struct caller *caller, sd_bus_message *reply)
+static int read_groups(struct bus_caller *caller, sd_bus_message *reply)
 {
 	const void *items;
 	size_t size = 0;
@@ -53,7 +53,7 @@ static int read_groups(struct caller *caller, sd_bus_message *reply)
 	return sd_bus_message_exit_container(reply);
 }
 
-static int read_credential(struct caller *caller, sd_bus_message *reply)
+static int read_credential(struct bus_caller *caller, sd_bus_message *reply)
 {
 	const char *key;
 	int r = sd_bus_message_read(reply, "s", &key);
@@ -69,7 +69,7 @@ static int read_credential(struct caller *caller, sd_bus_message *reply)
 	return sd_bus_message_skip(reply, "v");
 }
 
-static bool read_credentials(struct caller *caller, sd_bus_message *reply)
+static bool read_credentials(struct bus_caller *caller, sd_bus_message *reply)
 {
 	if (sd_bus_message_get_error(reply) ||
 	    sd_bus_message_enter_container(reply, 'a', "{sv}") <= 0)
@@ -80,33 +80,22 @@ static bool read_credentials(struct caller *caller, sd_bus_message *reply)
 	return caller->peer.uid != (uid_t)-1;
 }
 
-static struct quota *share_quota(struct bus *bus, uid_t uid)
-{
-	list_for_each(struct caller, other, &bus->callers, link)
-		if (other->quota && other->peer.uid == uid)
-			return other->quota;
-	return calloc(1, sizeof(struct quota));
-}
-
 static int on_credentials(sd_bus_message *reply, void *data, sd_bus_error *error)
 {
-	struct caller *caller = data;
+	struct bus_caller *caller = data;
 	const char *sender = sd_bus_message_get_sender(reply);
 
 	/* sd-bus pairs a reply with its call by serial number alone. */
-	if (sender && streq(sender, DBUS_NAME) && read_credentials(caller, reply))
-		caller->quota = share_quota(caller->bus, caller->peer.uid);
-	if (caller->quota)
-		caller->quota->callers++;
+	caller->is_known = sender && streq(sender, DBUS_NAME) && read_credentials(caller, reply);
 	caller->lookup = sd_bus_slot_unref(caller->lookup);
 	jobs_for_each(caller, job_submit);
 	return 1;
 }
 
-int caller_new(struct bus *bus, const char *name, struct caller **ret)
+int caller_new(struct bus *bus, const char *name, struct bus_caller **ret)
 {
 	size_t name_size = strlen(name) + 1;
-	struct caller *caller = calloc(1, sizeof(*caller) + name_size);
+	struct bus_caller *caller = calloc(1, sizeof(*caller) + name_size);
 	int r = 0;
 
 	if (!caller)
@@ -133,15 +122,13 @@ int caller_new(struct bus *bus, const char *name, struct caller **ret)
 	return 0;
 }
 
-void caller_free(struct caller *caller)
+void caller_free(struct bus_caller *caller)
 {
 	struct bus *bus = caller->bus;
 
 	list_remove(&caller->link);
 	if (list_is_empty(&bus->callers))
 		bus->departures = sd_bus_slot_unref(bus->departures);
-	if (caller->quota && --caller->quota->callers == 0)
-		free(caller->quota);
 	sd_bus_slot_unref(caller->lookup);
 	sd_bus_slot_unref(caller->ping);
 	free(caller);
@@ -150,7 +137,7 @@ void caller_free(struct caller *caller)
 /* An error counts too: a bus whose policy forbids the ping must not end all streams. */
 static int on_pong(sd_bus_message *reply, void *data, sd_bus_error *error)
 {
-	struct caller *caller = data;
+	struct bus_caller *caller = data;
 
 	caller->ping = sd_bus_slot_unref(caller->ping);
 	caller->unconfirmed -= caller->pinged;
@@ -163,7 +150,7 @@ static int on_pong(sd_bus_message *reply, void *data, sd_bus_error *error)
  * would take nothing more from us, for anyone. An answer to a ping shows that all before it was
  * read.
  */
-void caller_count_signal(struct caller *caller, size_t size)
+void caller_count_signal(struct bus_caller *caller, size_t size)
 {
 	automessage sd_bus_message *ping = NULL;
 
@@ -177,7 +164,7 @@ void caller_count_signal(struct caller *caller, size_t size)
 		caller->unconfirmed = 0;
 }
 
-bool caller_keeps_up(const struct caller *caller)
+bool caller_keeps_up(const struct bus_caller *caller)
 {
 	return caller->unconfirmed < UNCONFIRMED_BYTES_MAX &&
 	       !bus_connection_is_congested(caller->bus->sd);

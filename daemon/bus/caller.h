@@ -4,13 +4,7 @@
 
 #include "daemon/bus/private.h"
 
-/* What all of one user's callers share. */
-struct quota {
-	unsigned callers;
-	size_t held; /* bytes that wait in their jobs */
-};
-
-struct caller {
+struct bus_caller {
 	struct bus *bus;
 	struct list link;
 	struct list jobs;
@@ -18,7 +12,7 @@ struct caller {
 
 	sd_bus_slot *lookup; /* NULL once it is over */
 	struct peer peer;
-	struct quota *quota; /* NULL until the bus has said who it is */
+	bool is_known;
 
 	sd_bus_slot *ping;
 	size_t unconfirmed; /* bytes of signals that it may not have read yet */
@@ -27,11 +21,11 @@ struct caller {
 	char name[];
 };
 
-struct caller *caller_find(struct bus *bus, const char *name);
+struct bus_caller *caller_find(struct bus *bus, const char *name);
 
 /* Its jobs are submitted when the bus has named its user, and freed when it leaves. */
-int caller_new(struct bus *bus, const char *name, struct caller **ret);
-void caller_free(struct caller *caller);
+int caller_new(struct bus *bus, const char *name, struct bus_caller **ret);
+void caller_free(struct bus_caller *caller);
 
-void caller_count_signal(struct caller *caller, size_t size);
-bool caller_keeps_up(const struct caller *caller);
+void caller_count_signal(struct bus_caller *caller, size_t size);
+bool caller_keeps_up(const struct bus_caller *caller);

@@ -3,13 +3,12 @@
 #include <poll.h>
 
 #include "daemon/bus/connection.h"
-#include "daemon/log.h"
 #include "protocol/util.h"
 
 #define STEPS_PER_TURN 64 /* so that a flood of calls cannot starve the rest of the loop */
 #define QUEUED_WRITES_MAX 16
 
-struct connection {
+struct bus_connection {
 	sd_bus *sd;
 	uv_poll_t poll;
 	uv_timer_t timer;
@@ -27,22 +26,21 @@ bool bus_connection_is_congested(sd_bus *sd)
 	return sd_bus_get_n_queued_write(sd, &queued) < 0 || queued >= QUEUED_WRITES_MAX;
 }
 
-static void give_up(struct connection *connection, int error)
+static void give_up(struct bus_connection *connection)
 {
-	log_error("Lost the connection to D-Bus: %s", strerror(-error));
 	uv_poll_stop(&connection->poll);
 	uv_timer_stop(&connection->timer);
 	uv_prepare_stop(&connection->prepare);
 	connection->lost(connection->data);
 }
 
-static void process(struct connection *connection)
+static void process(struct bus_connection *connection)
 {
 	for (int step = 0; step < STEPS_PER_TURN; step++) {
 		int r = sd_bus_process(connection->sd, NULL);
 
 		if (r < 0)
-			give_up(connection, r);
+			give_up(connection);
 		if (r <= 0 || bus_connection_is_congested(connection->sd))
 			return;
 	}
@@ -50,7 +48,7 @@ static void process(struct connection *connection)
 
 static void on_poll(uv_poll_t *poll, int status, int events)
 {
-	struct connection *connection = poll->data;
+	struct bus_connection *connection = poll->data;
 
 	if (status < 0)
 		connection->events = 0; /* libuv has stopped the handle */
@@ -62,7 +60,7 @@ static void on_timer(uv_timer_t *timer)
 	process(timer->data);
 }
 
-static void arm_poll(struct connection *connection)
+static void arm_poll(struct bus_connection *connection)
 {
 	int wanted = sd_bus_get_events(connection->sd);
 	int events = 0;
@@ -77,7 +75,7 @@ static void arm_poll(struct connection *connection)
 	connection->events = events;
 }
 
-static void arm_timer(struct connection *connection)
+static void arm_timer(struct bus_connection *connection)
 {
 	uint64_t due_us;
 
@@ -101,13 +99,13 @@ static void on_prepare(uv_prepare_t *prepare)
 }
 
 int bus_connection_new(uv_loop_t *loop, sd_bus *sd, void (*lost)(void *data), void *data,
-		       struct connection **ret)
+		       struct bus_connection **ret)
 {
-	struct connection *connection = malloc(sizeof(*connection));
+	struct bus_connection *connection = malloc(sizeof(*connection));
 
 	if (!connection)
 		return -ENOMEM;
-	*connection = (struct connection){ .sd = sd, .lost = lost, .data = data };
+	*connection = (struct bus_connection){ .sd = sd, .lost = lost, .data = data };
 
 	int r = uv_poll_init(loop, &connection->poll, sd_bus_get_fd(sd));
 
@@ -123,20 +121,20 @@ int bus_connection_new(uv_loop_t *loop, sd_bus *sd, void (*lost)(void *data), vo
 	return 0;
 }
 
-void bus_connection_start(struct connection *connection)
+void bus_connection_start(struct bus_connection *connection)
 {
 	uv_prepare_start(&connection->prepare, on_prepare);
 }
 
 static void on_closed(uv_handle_t *handle)
 {
-	struct connection *connection = handle->data;
+	struct bus_connection *connection = handle->data;
 
 	if (--connection->open_handles == 0)
 		free(connection);
 }
 
-void bus_connection_free(struct connection *connection)
+void bus_connection_free(struct bus_connection *connection)
 {
 	uv_close((uv_handle_t *)&connection->poll, on_closed);
 	uv_close((uv_handle_t *)&connection->timer, on_closed);

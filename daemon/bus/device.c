@@ -12,7 +12,7 @@
 #define READ_PERIOD_NS (100 * NS_PER_MS)
 #define USAGE_PERIOD_NS (250 * NS_PER_MS)
 
-struct device {
+struct bus_device {
 	struct bus *bus;
 	struct list link;
 	sd_bus_slot *slot;
@@ -20,7 +20,7 @@ struct device {
 	char id[NAME_SIZE], name[TEXT_SIZE], driver[TEXT_SIZE];
 };
 
-static int list_catalogue(sd_bus_message *call, struct device *device,
+static int list_catalogue(sd_bus_message *call, struct bus_device *device,
 			  const struct encoding *encoding, sd_bus_error *error)
 {
 	struct query query = { .request = { .type = MESSAGE_LIST_COUNTERS, .name = device->id },
@@ -41,7 +41,7 @@ static int list_blocks(sd_bus_message *call, void *device, sd_bus_error *error)
 
 static int read_counters(sd_bus_message *call, void *data, sd_bus_error *error)
 {
-	struct device *device = data;
+	struct bus_device *device = data;
 	char counters[SELECTION_SIZE];
 	struct query query = {
 		.request = { .type = MESSAGE_OPEN,
@@ -57,7 +57,7 @@ static int read_counters(sd_bus_message *call, void *data, sd_bus_error *error)
 	return r < 0 ? r : query_start(device->bus, call, &query, error);
 }
 
-static int read_usage(sd_bus_message *call, struct device *device, enum session_kind kind,
+static int read_usage(sd_bus_message *call, struct bus_device *device, enum session_kind kind,
 		      sd_bus_error *error)
 {
 	struct query query = {
@@ -83,7 +83,7 @@ static int read_cgroups(sd_bus_message *call, void *device, sd_bus_error *error)
 	return read_usage(call, device, SESSION_CGROUPS, error);
 }
 
-static int open_periodic(sd_bus_message *call, struct device *device, enum session_kind kind,
+static int open_periodic(sd_bus_message *call, struct bus_device *device, enum session_kind kind,
 			 const char *counters, sd_bus_error *error)
 {
 	struct request request = { .kind = kind, .device = device->id, .counters = counters };
@@ -118,11 +118,11 @@ static int get_text(sd_bus *sd, const char *path, const char *interface, const c
 
 static const sd_bus_vtable vtable[] = {
 	SD_BUS_VTABLE_START(0),
-	SD_BUS_PROPERTY("Id", "s", get_text, offsetof(struct device, id),
+	SD_BUS_PROPERTY("Id", "s", get_text, offsetof(struct bus_device, id),
 			SD_BUS_VTABLE_PROPERTY_CONST),
-	SD_BUS_PROPERTY("Name", "s", get_text, offsetof(struct device, name),
+	SD_BUS_PROPERTY("Name", "s", get_text, offsetof(struct bus_device, name),
 			SD_BUS_VTABLE_PROPERTY_EMITS_CHANGE),
-	SD_BUS_PROPERTY("Driver", "s", get_text, offsetof(struct device, driver),
+	SD_BUS_PROPERTY("Driver", "s", get_text, offsetof(struct bus_device, driver),
 			SD_BUS_VTABLE_PROPERTY_EMITS_CHANGE),
 	SD_BUS_METHOD_WITH_ARGS("ListCounters", SD_BUS_NO_ARGS,
 				SD_BUS_RESULT("a" COUNTER_TYPE, counters), list_counters,
@@ -150,21 +150,21 @@ static const sd_bus_vtable vtable[] = {
 	SD_BUS_VTABLE_END,
 };
 
-static struct device *find(struct bus *bus, const char *id)
+static struct bus_device *find(struct bus *bus, const char *id)
 {
-	list_for_each(struct device, device, &bus->devices, link)
+	list_for_each(struct bus_device, device, &bus->devices, link)
 		if (streq(device->id, id))
 			return device;
 	return NULL;
 }
 
-static void describe(struct device *device, const struct device_info *info)
+static void describe(struct bus_device *device, const struct device_info *info)
 {
 	snprintf(device->name, sizeof(device->name), "%s", info->name ? info->name : "");
 	snprintf(device->driver, sizeof(device->driver), "%s", info->driver ? info->driver : "");
 }
 
-static void device_free(struct device *device)
+static void device_free(struct bus_device *device)
 {
 	list_remove(&device->link);
 	sd_bus_slot_unref(device->slot);
@@ -173,7 +173,7 @@ static void device_free(struct device *device)
 
 static int add(struct bus *bus, const struct device_info *info)
 {
-	struct device *device = calloc(1, sizeof(*device));
+	struct bus_device *device = calloc(1, sizeof(*device));
 
 	if (!device)
 		return -ENOMEM;
@@ -195,7 +195,7 @@ static int add(struct bus *bus, const struct device_info *info)
 
 static int update(struct bus *bus, const struct message *message)
 {
-	struct device *device = find(bus, message->device.id);
+	struct bus_device *device = find(bus, message->device.id);
 	bool gone = message->type == MESSAGE_DEVICE_GONE;
 
 	if (!device)
@@ -219,7 +219,7 @@ static void on_watch(struct client *observer, const struct message *message)
 		int r = update(bus, message);
 
 		if (r < 0)
-			log_warning("Cannot show %s on D-Bus: %s", message->device.id,
+			log_warning("cannot show %s on D-Bus: %s", message->device.id,
 				    strerror(-r));
 		return;
 	}
@@ -241,7 +241,7 @@ void devices_release(struct bus *bus)
 {
 	if (bus->observer.ops)
 		client_detach(&bus->observer);
-	list_for_each_safe(struct device, device, &bus->devices, link)
+	list_for_each_safe(struct bus_device, device, &bus->devices, link)
 		device_free(device);
 }
 
@@ -252,7 +252,7 @@ int devices_reply_list(struct bus *bus, sd_bus_message *call)
 
 	if (r >= 0)
 		r = sd_bus_message_open_container(reply, 'a', DEVICE_TYPE);
-	list_for_each(struct device, device, &bus->devices, link)
+	list_for_each(struct bus_device, device, &bus->devices, link)
 		if (r >= 0)
 			r = sd_bus_message_append(reply, DEVICE_TYPE, device->path, device->id,
 						  device->name, device->driver);

@@ -3,10 +3,10 @@
 #include <stdio.h>
 
 #include "daemon/bus/job.h"
+#include "daemon/user.h"
 
 #define REQUEST_ID 1
 #define JOBS_PER_CALLER 1024
-#define HELD_BYTES_PER_USER (32U << 20)
 
 static void on_due(uv_timer_t *timer)
 {
@@ -48,7 +48,7 @@ static int keep(struct job *job, const struct message *message, uint64_t latency
 	size_t cost = encode_cost(buffer_size(&job->inbox) - before, &job->columns);
 
 	job->inbox_cost += cost;
-	job->caller->quota->held += cost;
+	job->client.user->held[RESOURCE_QUEUED_BYTES] += cost;
 	job->inbox_count += message->type != MESSAGE_LOST;
 	job_wake_at(job, MAX(job_now_ms(job) + latency_ns / NS_PER_MS, job->quiet_until_ms));
 	return 0;
@@ -87,7 +87,8 @@ static bool on_stream(struct client *client, const struct message *message, uint
 	struct job *job = container_of(client, struct job, client);
 
 	if (job->inbox_cost < job->kind->inbox_max &&
-	    job->caller->quota->held < HELD_BYTES_PER_USER && keep(job, message, latency_ns) >= 0)
+	    user_has_room(client->user, RESOURCE_QUEUED_BYTES, 0) &&
+	    keep(job, message, latency_ns) >= 0)
 		return true;
 	job->overflowed = true;
 	job_wake_at(job, job->quiet_until_ms);
@@ -98,7 +99,7 @@ static const struct client_ops ops = { on_reply, on_stream };
 
 void job_inbox_emptied(struct job *job)
 {
-	job->caller->quota->held -= job->inbox_cost;
+	user_refund(job->client.user, RESOURCE_QUEUED_BYTES, job->inbox_cost);
 	job->inbox_cost = job->inbox_count = 0;
 	if (job->overflowed) {
 		job->overflowed = false;
@@ -111,7 +112,7 @@ void job_submit(struct job *job)
 	struct message request;
 	const char *why;
 
-	if (!job->caller->quota) {
+	if (!job->caller->is_known) {
 		job_fail(job, EACCES, "the bus does not say which user is calling");
 		return;
 	}
@@ -151,7 +152,7 @@ int job_new(struct bus *bus, const struct job_kind *kind, sd_bus_message *call,
 	    const struct message *request, sd_bus_error *error, struct job **ret)
 {
 	const char *sender = sd_bus_message_get_sender(call);
-	struct caller *caller = caller_find(bus, sender);
+	struct bus_caller *caller = caller_find(bus, sender);
 
 	if (caller && caller->job_count >= JOBS_PER_CALLER)
 		return sd_bus_error_setf(error, SD_BUS_ERROR_LIMITS_EXCEEDED,
@@ -192,11 +193,11 @@ static void on_closed(uv_handle_t *timer)
 
 void job_free(struct job *job)
 {
-	struct caller *caller = job->caller;
+	struct bus_caller *caller = job->caller;
 
 	if (job->attached) {
+		user_refund(job->client.user, RESOURCE_QUEUED_BYTES, job->inbox_cost);
 		client_detach(&job->client);
-		caller->quota->held -= job->inbox_cost;
 	}
 	list_remove(&job->link);
 	if (--caller->job_count == 0)
@@ -209,7 +210,7 @@ void job_free(struct job *job)
 	uv_close((uv_handle_t *)&job->timer, on_closed);
 }
 
-void jobs_for_each(struct caller *caller, void (*function)(struct job *job))
+void jobs_for_each(struct bus_caller *caller, void (*function)(struct job *job))
 {
 	struct list *link = caller->jobs.next;
 
@@ -229,6 +230,6 @@ static void abort_job(struct job *job)
 
 void jobs_abort_all(struct bus *bus)
 {
-	list_for_each_safe(struct caller, caller, &bus->callers, link)
+	list_for_each_safe(struct bus_caller, caller, &bus->callers, link)
 		jobs_for_each(caller, abort_job);
 }

@@ -20,7 +20,7 @@ struct job_kind {
 
 struct job {
 	const struct job_kind *kind;
-	struct caller *caller;
+	struct bus_caller *caller;
 	struct list link;
 	struct client client;
 	bool attached;
@@ -66,5 +66,5 @@ static inline uint64_t job_now_ms(const struct job *job)
 }
 
 /* The function may free the job, and with the last one the caller. */
-void jobs_for_each(struct caller *caller, void (*function)(struct job *job));
+void jobs_for_each(struct bus_caller *caller, void (*function)(struct job *job));
 void jobs_abort_all(struct bus *bus);

@@ -19,35 +19,38 @@ static int list_programs(sd_bus_message *call, void *bus, sd_bus_error *error)
 	return query_start(bus, call, &query, error);
 }
 
-static struct query frames_query(const struct encoding *encoding)
+static int start_frames(struct bus *bus, sd_bus_message *call, const struct encoding *encoding,
+			sd_bus_error *error)
 {
-	return (struct query){
-		.request = { .type = MESSAGE_OPEN,
-			     .request = { .kind = SESSION_FRAMES,
-					  .latency_ns = FRAMES_LATENCY_NS } },
-		.encoding = encoding,
-		.partial = true,
+	char counters[SELECTION_SIZE] = "";
+	struct query query = { .request.type = MESSAGE_OPEN,
+			       .encoding = encoding,
+			       .partial = true };
+	uint32_t pid;
+	int r = sd_bus_message_read(call, "uu", &pid, &query.count);
+
+	if (r >= 0 && !sd_bus_message_at_end(call, true))
+		r = arguments_read_counters(call, counters, error);
+	if (r < 0)
+		return r;
+	query.request.request = (struct request){
+		.kind = SESSION_FRAMES,
+		.counters = counters,
+		.latency_ns = FRAMES_LATENCY_NS,
+		.pid = pid,
+		.flags = pid ? 0 : REQUEST_OWN_USER,
 	};
+	return query_start(bus, call, &query, error);
 }
 
 static int get_frames(sd_bus_message *call, void *bus, sd_bus_error *error)
 {
-	struct query query = frames_query(&encoding_aggregate);
-	int r = sd_bus_message_read(call, "uu", &query.request.request.pid, &query.count);
-
-	return r < 0 ? r : query_start(bus, call, &query, error);
+	return start_frames(bus, call, &encoding_aggregate, error);
 }
 
 static int read_frames(sd_bus_message *call, void *bus, sd_bus_error *error)
 {
-	struct query query = frames_query(&encoding_frame);
-	char counters[SELECTION_SIZE];
-	int r = sd_bus_message_read(call, "uu", &query.request.request.pid, &query.count);
-
-	if (r >= 0)
-		r = arguments_read_counters(call, counters, error);
-	query.request.request.counters = counters;
-	return r < 0 ? r : query_start(bus, call, &query, error);
+	return start_frames(bus, call, &encoding_frame, error);
 }
 
 static int open_frames(sd_bus_message *call, void *bus, sd_bus_error *error)

@@ -17,7 +17,7 @@ struct bus {
 	uv_loop_t *loop;
 	struct core *core;
 	sd_bus *sd;
-	struct connection *connection;
+	struct bus_connection *connection;
 	struct authority *polkit;
 
 	struct client observer;

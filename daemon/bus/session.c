@@ -24,23 +24,23 @@ static const struct stream {
 	[SESSION_CGROUPS] = { "cgroups", "Usage", &encoding_usage },
 };
 
-struct session {
+struct bus_session {
 	struct job job;
 	const struct stream *stream;
 	bool is_open; /* its owner has been told its path */
 	char path[sizeof(SESSIONS_PATH) + PATH_NAME_SIZE];
 };
 
-static int new_signal(struct session *session, const char *name, sd_bus_message **ret)
+static int new_signal(struct bus_session *session, const char *name, sd_bus_message **ret)
 {
-	const struct caller *owner = session->job.caller;
+	const struct bus_caller *owner = session->job.caller;
 	int r = sd_bus_message_new_signal(owner->bus->sd, ret, session->path, SESSION_INTERFACE,
 					  name);
 
 	return r < 0 ? r : sd_bus_message_set_destination(*ret, owner->name);
 }
 
-static int emit(struct session *session, const char *name, const char *types, ...)
+static int emit(struct bus_session *session, const char *name, const char *types, ...)
 {
 	automessage sd_bus_message *signal = NULL;
 	va_list arguments;
@@ -54,7 +54,7 @@ static int emit(struct session *session, const char *name, const char *types, ..
 }
 
 /* Sends *message and all of its type that follow. Returns 1 if it leaves another one there. */
-static int emit_batch(struct session *session, struct message *message)
+static int emit_batch(struct bus_session *session, struct message *message)
 {
 	const struct encoding *encoding = session->stream->encoding;
 	automessage sd_bus_message *signal = NULL;
@@ -75,7 +75,7 @@ static int emit_batch(struct session *session, struct message *message)
 }
 
 /* Likewise for losses, which are added up for as long as they have the same reason. */
-static int emit_lost(struct session *session, struct message *message)
+static int emit_lost(struct bus_session *session, struct message *message)
 {
 	struct lost lost = { .reason = message->lost.reason };
 	int more = 1;
@@ -91,7 +91,7 @@ static int emit_lost(struct session *session, struct message *message)
 	return r < 0 ? r : more;
 }
 
-static void emit_inbox(struct session *session)
+static void emit_inbox(struct bus_session *session)
 {
 	struct job *job = &session->job;
 	struct message message;
@@ -112,7 +112,7 @@ static void emit_inbox(struct session *session)
 	job_inbox_emptied(job);
 }
 
-static void finish(struct session *session)
+static void finish(struct bus_session *session)
 {
 	struct job *job = &session->job;
 	bool failed = sd_bus_error_is_set(&job->error);
@@ -130,7 +130,7 @@ static void finish(struct session *session)
 
 static void wake(struct job *job)
 {
-	struct session *session = container_of(job, struct session, job);
+	struct bus_session *session = container_of(job, struct bus_session, job);
 
 	if (job->is_granted && !session->is_open) {
 		sd_bus_reply_method_return(job->call, "o", session->path);
@@ -147,10 +147,10 @@ static void wake(struct job *job)
 	}
 }
 
-static const struct job_kind kind = { sizeof(struct session), BATCH_BYTES_MAX, wake };
+static const struct job_kind kind = { sizeof(struct bus_session), BATCH_BYTES_MAX, wake };
 
 /* From the owner's name and the call's serial number: a count would tell of others' sessions. */
-static void choose_path(struct session *session)
+static void choose_path(struct bus_session *session)
 {
 	char name[PATH_NAME_SIZE];
 	uint64_t serial = 0;
@@ -172,7 +172,7 @@ int bus_session_open(struct bus *bus, sd_bus_message *call, const struct request
 	if (r < 0)
 		return r;
 
-	struct session *session = container_of(job, struct session, job);
+	struct bus_session *session = container_of(job, struct bus_session, job);
 
 	session->stream = &streams[request->kind];
 	choose_path(session);
@@ -192,7 +192,7 @@ static int method_close(sd_bus_message *call, void *data, sd_bus_error *error)
 static int get_property(sd_bus *sd, const char *path, const char *interface, const char *name,
 			sd_bus_message *reply, void *data, sd_bus_error *error)
 {
-	const struct session *session = data;
+	const struct bus_session *session = data;
 
 	if (streq(name, "Counters"))
 		return encode_columns(reply, &session->job.columns);
@@ -205,9 +205,9 @@ static const sd_bus_vtable vtable[] = {
 	SD_BUS_PROPERTY("Kind", "s", get_property, 0, SD_BUS_VTABLE_PROPERTY_CONST),
 	SD_BUS_PROPERTY("Device", "s", get_property, 0, SD_BUS_VTABLE_PROPERTY_CONST),
 	SD_BUS_PROPERTY("Counters", "a(ss)", get_property, 0, SD_BUS_VTABLE_PROPERTY_CONST),
-	SD_BUS_PROPERTY("PeriodNs", "t", NULL, offsetof(struct session, job.period_ns),
+	SD_BUS_PROPERTY("PeriodNs", "t", NULL, offsetof(struct bus_session, job.period_ns),
 			SD_BUS_VTABLE_PROPERTY_CONST),
-	SD_BUS_PROPERTY("LatencyNs", "t", NULL, offsetof(struct session, job.latency_ns),
+	SD_BUS_PROPERTY("LatencyNs", "t", NULL, offsetof(struct bus_session, job.latency_ns),
 			SD_BUS_VTABLE_PROPERTY_CONST),
 	SD_BUS_METHOD_WITH_ARGS("Close", SD_BUS_NO_ARGS, SD_BUS_NO_RESULT, method_close,
 				SD_BUS_VTABLE_UNPRIVILEGED),
@@ -224,15 +224,15 @@ static struct list *own_jobs(struct bus *bus)
 {
 	sd_bus_message *call = sd_bus_get_current_message(bus->sd);
 	const char *sender = call ? sd_bus_message_get_sender(call) : NULL;
-	struct caller *caller = sender ? caller_find(bus, sender) : NULL;
+	struct bus_caller *caller = sender ? caller_find(bus, sender) : NULL;
 
 	return caller ? &caller->jobs : NULL;
 }
 
 /* An object exists from the answer that names it until the call that closes it. */
-static struct session *as_object(struct job *job)
+static struct bus_session *as_object(struct job *job)
 {
-	return job->kind == &kind && !job->call ? container_of(job, struct session, job) : NULL;
+	return job->kind == &kind && !job->call ? container_of(job, struct bus_session, job) : NULL;
 }
 
 static int find(sd_bus *sd, const char *path, const char *interface, void *data, void **ret,
@@ -243,7 +243,7 @@ static int find(sd_bus *sd, const char *path, const char *interface, void *data,
 	if (!jobs)
 		return 0;
 	list_for_each(struct job, job, jobs, link) {
-		struct session *session = as_object(job);
+		struct bus_session *session = as_object(job);
 
 		if (session && streq(session->path, path)) {
 			*ret = session;
