@@ -1,4 +1,6 @@
 sysusersdir = $(prefix)/lib/sysusers.d
+environmentdir = $(pkgdatadir)/environment.d
+udevrulesdir = $(prefix)/lib/udev/rules.d
 probedropindir = $(systemdsystemunitdir)/gpucd-probe-.service.d
 
 probe_sockets = \
@@ -15,7 +17,8 @@ dist_systemdsystemunit_DATA = systemd/gpucd.socket
 systemdsystemunit_DATA = $(services) $(probe_sockets)
 dist_probedropin_DATA = systemd/sandbox.conf
 dist_sysusers_DATA = systemd/gpucd.conf
-dist_pkgdata_DATA = systemd/60-gpuc.conf
+dist_udevrules_DATA = systemd/60-gpucd.rules
+dist_environment_DATA = systemd/60-gpuc.conf
 EXTRA_DIST += $(service_templates) systemd/gpucd-probe.socket.in
 CLEANFILES += $(systemdsystemunit_DATA)
 
