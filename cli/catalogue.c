@@ -205,32 +205,34 @@ static int list_counters(char **operands)
 	return EXIT_SUCCESS;
 }
 
+static const struct command_option device_options[] = {
+	OPTION_DEVICE(&options.device),
+	OPTION_JSON(&options.json),
+	{ 0 },
+};
+
 const struct command devices_command = {
 	.name = "devices",
 	.summary = "List the GPUs",
-	.options =
-		(const struct command_option[]){
-			OPTION_DEVICE(&options.device),
-			OPTION_JSON(&options.json),
-			{ 0 },
-		},
+	.options = device_options,
 	.examples = "  gpuc devices\n"
 		    "  gpuc devices --json | jq -r '.[].id'\n",
 	.run = list_devices,
+};
+
+static const struct command_option counter_options[] = {
+	OPTION_DEVICE(&options.device),
+	{ "blocks", 0, NULL, "list the hardware's blocks, for raw events", parse_flag,
+	  &options.blocks },
+	OPTION_JSON(&options.json),
+	{ 0 },
 };
 
 const struct command counters_command = {
 	.name = "counters",
 	.summary = "List what each GPU can measure",
 	.details = "A restricted counter needs root, the gpuc group or polkit.\n",
-	.options =
-		(const struct command_option[]){
-			OPTION_DEVICE(&options.device),
-			{ "blocks", 0, NULL, "list the hardware's blocks, for raw events",
-			  parse_flag, &options.blocks },
-			OPTION_JSON(&options.json),
-			{ 0 },
-		},
+	.options = counter_options,
 	.examples = "  gpuc counters --device 0\n"
 		    "  gpuc counters --blocks\n",
 	.run = list_counters,

@@ -59,3 +59,16 @@ const char *parse_duration(const char *text, void *target); /* uint64_t nanoseco
 	{                                                                                          \
 		"json", 'j', NULL, "print JSON, for programs", parse_flag, target                  \
 	}
+#define OPTION_COUNTERS(target)                                                                    \
+	{                                                                                          \
+		"counters", 'c', "LIST", "names or globs, separated by commas", parse_list, target \
+	}
+#define OPTION_OUTPUT(target)                                                                      \
+	{                                                                                          \
+		"output", 'o', "FILE", "write a recording", parse_text, target                     \
+	}
+#define OPTION_LATENCY(target)                                                                     \
+	{                                                                                          \
+		"latency", 0, "TIME", "how long lines may wait to come together (50ms)",           \
+			parse_duration, target                                                     \
+	}

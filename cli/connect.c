@@ -127,9 +127,11 @@ struct gpuc_request *make_request(enum gpuc_stream stream, const char *device, c
 	struct gpuc_request *request = NULL;
 	const char *option = "--device";
 
-	gpuc_request_new(stream, &request);
-	gpuc_request_set_flags(must(request),
-			       flags | (isatty(STDIN_FILENO) ? GPUC_REQUEST_INTERACTIVE : 0));
+	if (gpuc_request_new(stream, &request) < 0)
+		out_of_memory();
+	if (!isatty(STDIN_FILENO))
+		flags &= ~GPUC_REQUEST_INTERACTIVE;
+	gpuc_request_set_flags(request, flags);
 
 	int r = gpuc_request_set_device(request, device);
 

@@ -29,7 +29,7 @@ struct gpuc_client *connect_to_daemon(void);
 /* Prints the client's last error, and returns 1. */
 int print_client_error(const struct gpuc_client *client);
 
-/* At a terminal, it lets polkit ask for a password. */
+/* GPUC_REQUEST_INTERACTIVE counts only at a terminal. */
 struct gpuc_request *make_request(enum gpuc_stream stream, const char *device, const char *counters,
 				  uint32_t flags);
 

@@ -126,7 +126,7 @@ static int follow(struct live *live, struct table *table)
 {
 	autorequest struct gpuc_request *request =
 		make_request(GPUC_STREAM_FRAMES, options.device, options.counters,
-			     options.ranges ? GPUC_REQUEST_RANGES : 0);
+			     GPUC_REQUEST_INTERACTIVE | (options.ranges ? GPUC_REQUEST_RANGES : 0));
 	autoclose int process_fd = options.pid ? pidfd_open((pid_t)options.pid, 0) : -1;
 
 	if (!request)
@@ -161,25 +161,24 @@ static int run(char **operands)
 	return live_finish(&live, status);
 }
 
+static const struct command_option known_options[] = {
+	{ "pid", 'p', "PID", "only this process, until it exits", parse_pid, &options.pid },
+	OPTION_COUNTERS(&options.counters),
+	OPTION_DEVICE(&options.device),
+	{ "count", 'n', "N", "stop after N frames", parse_count, &options.count },
+	{ "ranges", 0, NULL, "time each pass and labelled range", parse_flag, &options.ranges },
+	OPTION_LATENCY(&options.latency_ns),
+	OPTION_OUTPUT(&options.output),
+	OPTION_JSON(&options.json),
+	{ 0 },
+};
+
 const struct command frames_command = {
 	.name = "frames",
 	.summary = "Stream the frames of running programs",
 	.details =
 		"A program sends frames if it was started with GPUC_ENABLE=1, or marks them itself.\n",
-	.options =
-		(const struct command_option[]){
-			{ "pid", 'p', "PID", "only this process, until it exits", parse_pid,
-			  &options.pid },
-			OPTION_COUNTERS(&options.counters),
-			OPTION_DEVICE(&options.device),
-			{ "count", 'n', "N", "stop after N frames", parse_count, &options.count },
-			{ "ranges", 0, NULL, "time each pass and labelled range", parse_flag,
-			  &options.ranges },
-			OPTION_LATENCY(&options.latency_ns),
-			OPTION_OUTPUT(&options.output),
-			OPTION_JSON(&options.json),
-			{ 0 },
-		},
+	.options = known_options,
 	.examples = "  GPUC_ENABLE=1 vkcube &\n"
 		    "  gpuc frames --pid $! --count 10\n"
 		    "  gpuc frames -c gpu.power --json | jq .timeMs\n",

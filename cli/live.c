@@ -1,21 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
-#include <signal.h>
 
 #include "cli/live.h"
 #include "cli/print.h"
+#include "cli/waiting.h"
 #include "protocol/util.h"
 
-#define DRAIN_TIMEOUT_S 30
+#define DRAIN_TIMEOUT_MS 30000
 
 struct progress {
 	uint64_t taken;
 	bool over;
 };
-
-static volatile sig_atomic_t stop_wanted;
 
 int live_connect(struct live *live)
 {
@@ -39,11 +36,6 @@ int live_open(struct live *live, const struct gpuc_request *request)
 
 	live->session_count += r == 0;
 	return r;
-}
-
-void live_stop(void)
-{
-	stop_wanted = true;
 }
 
 static bool is_over(const struct live *live)
@@ -100,25 +92,14 @@ static int take(struct live *live, const struct gpuc_event *event)
 					   : EXIT_SUCCESS;
 }
 
-/* Signals are held back from the check to the wait, so that none is missed. False on a timeout. */
+/* Returns false if the daemon takes too long over the end of the stream. */
 static bool wait_for_events(struct live *live, bool stopping)
 {
-	struct pollfd fds[] = {
-		{ .fd = gpuc_client_get_fd(live->client), .events = POLLIN },
-		{ .fd = stopping ? -1 : live->until_fd, .events = POLLIN },
-	};
-	struct timespec patience = { .tv_sec = DRAIN_TIMEOUT_S };
-	sigset_t all, usual;
-	int ready = 1;
-
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, &usual);
-	if (stopping || !stop_wanted)
-		ready = ppoll(fds, ARRAY_LENGTH(fds), stopping ? &patience : NULL, &usual);
-	sigprocmask(SIG_SETMASK, &usual, NULL);
-	if (fds[1].revents)
-		live_stop();
-	return ready != 0;
+	if (stopping)
+		return wait_for(live->client, -1, DRAIN_TIMEOUT_MS) != WAKEUP_TIMEOUT;
+	if (wait_for(live->client, live->until_fd, -1) == WAKEUP_FD)
+		request_stop();
+	return true;
 }
 
 static bool output_is_broken(const struct live *live)
@@ -133,7 +114,7 @@ int live_follow(struct live *live)
 	bool stopping = false;
 
 	while (!is_over(live) && !output_is_broken(live)) {
-		if (stop_wanted && !stopping) {
+		if (stop_is_wanted() && !stopping) {
 			stopping = true;
 			for (size_t i = 0; i < live->session_count; i++)
 				gpuc_session_stop(live->sessions[i]);
@@ -154,23 +135,6 @@ int live_follow(struct live *live)
 				"gpucd does not answer, so the end of the stream is missing");
 	}
 	return status;
-}
-
-static void handle_interruption(int number)
-{
-	live_stop();
-}
-
-/* A second signal ends it at once. Under nohup, a hang-up stays ignored. */
-static void stop_on_signals(void)
-{
-	struct sigaction action = { .sa_handler = handle_interruption,
-				    .sa_flags = SA_RESTART | SA_RESETHAND };
-
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
-	if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
-		sigaction(SIGHUP, &action, NULL);
 }
 
 int live_stream(struct live *live, const char *path, bool json)

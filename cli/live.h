@@ -29,10 +29,8 @@ int live_connect(struct live *live);
 /* Returns 0, or a negative errno that the client explains. */
 int live_open(struct live *live, const struct gpuc_request *request);
 
-/* Makes live_follow() take what is still on its way, and return. A signal handler may call it. */
-void live_stop(void);
-
-/* Follows the sessions to their end, and returns an exit status. */
+/* Follows the sessions to their end, or drains them after request_stop(). Returns an exit status.
+ */
 int live_follow(struct live *live);
 
 /* Follows them until Ctrl-C, into a file, as JSON, or else through `show`. */
@@ -40,17 +38,3 @@ int live_stream(struct live *live, const char *path, bool json);
 
 /* Releases everything. Returns `status`, or 1 if that is 0 but the recording is incomplete. */
 int live_finish(struct live *live, int status);
-
-#define OPTION_COUNTERS(target)                                                                    \
-	{                                                                                          \
-		"counters", 'c', "LIST", "names or globs, separated by commas", parse_list, target \
-	}
-#define OPTION_OUTPUT(target)                                                                      \
-	{                                                                                          \
-		"output", 'o', "FILE", "write a recording", parse_text, target                     \
-	}
-#define OPTION_LATENCY(target)                                                                     \
-	{                                                                                          \
-		"latency", 0, "TIME", "how long lines may wait to come together (50ms)",           \
-			parse_duration, target                                                     \
-	}

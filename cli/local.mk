@@ -19,7 +19,8 @@ cli_gpuc_SOURCES = \
 	cli/summary.c cli/summary.h \
 	cli/table.c cli/table.h \
 	cli/units.c cli/units.h \
-	cli/usage.c cli/usage.h
+	cli/usage.c cli/usage.h \
+	cli/waiting.c cli/waiting.h
 cli_gpuc_CFLAGS = $(AM_CFLAGS) $(YAJL_CFLAGS)
 cli_gpuc_LDADD = client/libgpuc.la $(YAJL_LIBS) -lm
 

@@ -19,10 +19,15 @@ int print_error(const char *format, ...)
 	return EXIT_FAILURE;
 }
 
+void out_of_memory(void)
+{
+	exit(print_error("out of memory"));
+}
+
 void *must(void *allocated)
 {
 	if (!allocated)
-		exit(print_error("out of memory"));
+		out_of_memory();
 	return allocated;
 }
 

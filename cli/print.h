@@ -10,7 +10,10 @@
 /* Prints "gpuc: " and one clean line on stderr, whatever the arguments hold. Returns 1. */
 PRINTF_LIKE(1) int print_error(const char *format, ...);
 
-/* Passes on what an allocation returned, or exits with a message if that is NULL. */
+/* Says so, and exits. */
+_Noreturn void out_of_memory(void);
+
+/* Passes on what an allocation returned, unless that is NULL. */
 void *must(void *allocated);
 
 /* The caller frees the result. */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include <errno.h>
 #include <inttypes.h>
 
 #include "cli/command.h"
@@ -10,49 +11,60 @@
 #include "cli/usage.h"
 #include "protocol/util.h"
 
-/* How long after its tick a source may take to report. */
-#define GRACE_NS (500 * NS_PER_MS)
+#define GRACE_NS (10 * NS_PER_S)
 
 static struct {
 	const char *device;
 	uint64_t period_ns;
 	bool json, cgroups;
-} options = { .period_ns = 250 * NS_PER_MS };
+} options = { .period_ns = 200 * NS_PER_MS };
 
-/* Some devices never report, so it also ends when another has reported twice, or time is up. */
-static int measure(struct gpuc_client *client, const struct gpuc_session *session,
-		   size_t device_count, struct usage_rows *rows)
+static size_t count_reporting_devices(const struct gpuc_session *session)
 {
-	uint64_t now = now_ns(),
-		 deadline_ns = now + 2 * gpuc_session_get_period_ns(session) + GRACE_NS;
+	const struct gpuc_counter *counter;
+	struct names devices = { 0 };
+
+	for (size_t i = 0; (counter = gpuc_list_get_counter(gpuc_session_get_counters(session), i));
+	     i++)
+		names_add(&devices, gpuc_counter_get_device(counter));
+
+	size_t count = devices.count;
+
+	names_release(&devices);
+	return count;
+}
+
+static int measure(struct gpuc_client *client, const struct gpuc_session *session,
+		   struct usage_rows *rows)
+{
+	uint64_t deadline_ns = now_ns() + 2 * gpuc_session_get_period_ns(session) + GRACE_NS;
+	size_t expected = count_reporting_devices(session);
 	struct names reported = { 0 };
 	const struct gpuc_event *event;
-	size_t reports = 0;
 	int status = EXIT_SUCCESS;
 
-	for (; reports < device_count && reports == reported.count && now < deadline_ns &&
-	       status == EXIT_SUCCESS;
-	     now = now_ns()) {
-		int r = gpuc_client_next_event(
-			client, (int)MIN((deadline_ns - now) / NS_PER_MS + 1, INT32_MAX), &event);
+	while (reported.count < expected && status == EXIT_SUCCESS) {
+		uint64_t left_ns = deadline_ns - MIN(now_ns(), deadline_ns);
+		int r = gpuc_client_next_event(client, (int)(left_ns / NS_PER_MS), &event);
 
 		if (r < 0) {
 			status = print_client_error(client);
-		} else if (r > 0 && gpuc_event_get_error(event)) {
+		} else if (r == 0 || left_ns == 0) {
+			status = print_error(
+				"a GPU's driver does not answer; choose another with --device");
+		} else if (gpuc_event_get_error(event)) {
 			status = print_error("%s", gpuc_event_get_error(event));
-		} else if (r > 0 && gpuc_event_get_type(event) == GPUC_EVENT_USAGE) {
-			usage_rows_update(rows, event);
-			if (gpuc_event_get_duration_ns(event) == 0)
-				continue;
+		} else if (gpuc_event_get_duration_ns(event) > 0) {
+			usage_rows_update(rows, event, deadline_ns);
 			names_add(&reported, gpuc_event_get_device(event));
-			reports++;
 		}
 	}
 	names_release(&reported);
 	return status;
 }
 
-static int add_programs(struct gpuc_client *client, const char *device, struct usage_rows *rows)
+static int add_programs(struct gpuc_client *client, const struct gpuc_device *device,
+			struct usage_rows *rows)
 {
 	autolist struct gpuc_list *programs = NULL;
 	const struct gpuc_program *program;
@@ -60,7 +72,7 @@ static int add_programs(struct gpuc_client *client, const char *device, struct u
 	if (gpuc_client_list_programs(client, &programs) < 0)
 		return print_client_error(client);
 	for (size_t i = 0; (program = gpuc_list_get_program(programs, i)); i++)
-		if (!*device || streq(device, gpuc_program_get_device(program)))
+		if (!device || streq(gpuc_device_get_id(device), gpuc_program_get_device(program)))
 			usage_rows_add_program(rows, gpuc_program_get_pid(program),
 					       gpuc_program_get_process(program),
 					       gpuc_program_get_device(program));
@@ -81,7 +93,7 @@ static void add_object(yajl_gen json, const struct usage_row *row)
 	if (row->measured)
 		listing_text(json, "cgroup", row->cgroup);
 	listing_text(json, "device", row->device);
-	listing_values(json, usage_row_values(row));
+	listing_values(json, kept_values_all(&row->values));
 	yajl_gen_map_close(json);
 }
 
@@ -109,8 +121,7 @@ static void add_columns(struct table *table, struct names *names, const struct u
 		table_add_column(table, "FRAMES", ALIGN_LEFT);
 	}
 	for (size_t i = 0; i < rows->count; i++)
-		for (size_t j = 0; (value = gpuc_values_get(usage_row_values(&rows->items[i]), j));
-		     j++)
+		for (size_t j = 0; (value = kept_values_get(&rows->items[i].values, j)); j++)
 			names_add(names, gpuc_value_get_name(value));
 	for (size_t i = 0; i < names->count; i++)
 		table_add_column(table, names->items[i], ALIGN_RIGHT);
@@ -134,10 +145,9 @@ static void print_table(const struct usage_rows *rows, const struct gpuc_list *d
 			table_add_cell(&table, "%s", row->sends_frames ? "yes" : "no");
 		}
 		for (size_t j = 0; j < names.count; j++)
-			table_add_cell(&table, "%s",
-				       format_value(gpuc_values_find(usage_row_values(row),
-								     names.items[j]))
-					       .text);
+			table_add_cell(
+				&table, "%s",
+				format_value(kept_values_find(&row->values, names.items[j])).text);
 	}
 	table_print(&table, stdout);
 	table_release(&table);
@@ -150,20 +160,26 @@ static int list(struct gpuc_client *client, struct usage_rows *rows)
 		make_request(options.cgroups ? GPUC_STREAM_CGROUPS : GPUC_STREAM_PROCESSES,
 			     options.device, NULL, 0);
 	autolist struct gpuc_list *devices = NULL;
+	const struct gpuc_device *device = NULL;
 	struct gpuc_session *session;
 
 	if (!request)
 		return EXIT_FAILURE;
 	gpuc_request_set_period_ns(request, options.period_ns);
 	gpuc_request_set_latency_ns(request, 0);
-	if (gpuc_client_list_devices(client, &devices) < 0 ||
-	    gpuc_session_open(client, request, &session) < 0)
+	if (gpuc_client_list_devices(client, &devices) < 0)
 		return print_client_error(client);
-	if (measure(client, session, options.device ? 1 : gpuc_list_get_count(devices), rows) !=
-	    EXIT_SUCCESS)
+	if (options.device && !(device = find_device(devices, options.device)))
 		return EXIT_FAILURE;
-	if (!options.cgroups &&
-	    add_programs(client, gpuc_session_get_device(session), rows) != EXIT_SUCCESS)
+
+	/* Even if no driver reports its users, programs that send frames are known. */
+	int r = gpuc_session_open(client, request, &session);
+
+	if (r < 0 && (r != -EOPNOTSUPP || options.cgroups))
+		return print_client_error(client);
+	if (r == 0 && measure(client, session, rows) != EXIT_SUCCESS)
+		return EXIT_FAILURE;
+	if (!options.cgroups && add_programs(client, device, rows) != EXIT_SUCCESS)
 		return EXIT_FAILURE;
 
 	if (options.json)
@@ -171,7 +187,9 @@ static int list(struct gpuc_client *client, struct usage_rows *rows)
 	else if (rows->count > 0)
 		print_table(rows, devices);
 	else
-		print_error("no process that you may see is using a GPU");
+		print_error(
+			r == 0 ? "no process that you may see is using a GPU"
+			       : "no program is under the layer, and no driver here reports its users");
 	return EXIT_SUCCESS;
 }
 
@@ -185,22 +203,23 @@ static int run(char **operands)
 	return status;
 }
 
+static const struct command_option known_options[] = {
+	OPTION_DEVICE(&options.device),
+	{ "cgroups", 0, NULL, "sum by cgroup: a service, container or app", parse_flag,
+	  &options.cgroups },
+	{ "period", 'p', "TIME", "how long to measure (200ms)", parse_duration,
+	  &options.period_ns },
+	OPTION_JSON(&options.json),
+	{ 0 },
+};
+
 const struct command processes_command = {
 	.name = "processes",
 	.summary = "List who is using each GPU",
 	.details =
 		"Other users' processes need root, the gpuc group or polkit. FRAMES says whether\n"
 		"'gpuc frames' can follow the process.\n",
-	.options =
-		(const struct command_option[]){
-			OPTION_DEVICE(&options.device),
-			{ "cgroups", 0, NULL, "sum by cgroup: a service, container or app",
-			  parse_flag, &options.cgroups },
-			{ "period", 'p', "TIME", "how long to measure (250ms)", parse_duration,
-			  &options.period_ns },
-			OPTION_JSON(&options.json),
-			{ 0 },
-		},
+	.options = known_options,
 	.examples = "  gpuc processes\n"
 		    "  gpuc processes --cgroups --json\n",
 	.run = run,

@@ -9,6 +9,7 @@
 #include "cli/manifest.h"
 #include "cli/print.h"
 #include "cli/summary.h"
+#include "cli/waiting.h"
 #include "protocol/util.h"
 
 static struct {
@@ -40,7 +41,7 @@ static int open_session(struct live *live)
 	bool ranges = !options.no_ranges && (options.ranges || options.output);
 	autorequest struct gpuc_request *request =
 		make_request(GPUC_STREAM_FRAMES, options.device, options.counters,
-			     ranges ? GPUC_REQUEST_RANGES : 0);
+			     GPUC_REQUEST_INTERACTIVE | (ranges ? GPUC_REQUEST_RANGES : 0));
 	uint64_t tag = 0;
 
 	if (!request)
@@ -90,7 +91,7 @@ static void report(const struct live *live, struct summary *summary, const char 
 static int record(struct live *live, char **command, int *wait_status)
 {
 	struct summary summary = { 0 };
-	int status = child_start(command, live_stop);
+	int status = child_start(command, request_stop);
 
 	if (status != EXIT_SUCCESS)
 		return status;
@@ -125,6 +126,17 @@ static int run(char **command)
 	return status == EXIT_FAILURE ? EXIT_WRAPPER_FAILED : status;
 }
 
+static const struct command_option known_options[] = {
+	OPTION_COUNTERS(&options.counters),
+	OPTION_DEVICE(&options.device),
+	OPTION_OUTPUT(&options.output),
+	{ "ranges", 0, NULL, "time each pass and labelled range (on with -o)", parse_flag,
+	  &options.ranges },
+	{ "no-ranges", 0, NULL, "time whole frames only, which costs less", parse_flag,
+	  &options.no_ranges },
+	{ 0 },
+};
+
 const struct command run_command = {
 	.name = "run",
 	.summary = "Run a program, and measure every frame",
@@ -135,17 +147,7 @@ const struct command run_command = {
 	.details =
 		"Runs the program and its children under the Vulkan layer, and prints a summary on\n"
 		"standard error. It exits as the program did, or with 125 if it could not measure.\n",
-	.options =
-		(const struct command_option[]){
-			OPTION_COUNTERS(&options.counters),
-			OPTION_DEVICE(&options.device),
-			OPTION_OUTPUT(&options.output),
-			{ "ranges", 0, NULL, "time each pass and labelled range (on with -o)",
-			  parse_flag, &options.ranges },
-			{ "no-ranges", 0, NULL, "time whole frames only, which costs less",
-			  parse_flag, &options.no_ranges },
-			{ 0 },
-		},
+	.options = known_options,
 	.examples = "  gpuc run -- vkcube --c 600\n"
 		    "  gpuc run -c 'pipeline.*,gpu.power' -o game.jsonl -- ./game\n",
 	.run = run,

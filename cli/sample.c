@@ -114,8 +114,8 @@ static void take_grant(struct view *view, const struct gpuc_session *session)
 
 static int follow(struct live *live, struct view *view)
 {
-	autorequest struct gpuc_request *request =
-		make_request(GPUC_STREAM_SAMPLES, options.device, options.counters, 0);
+	autorequest struct gpuc_request *request = make_request(
+		GPUC_STREAM_SAMPLES, options.device, options.counters, GPUC_REQUEST_INTERACTIVE);
 
 	if (!request)
 		return EXIT_FAILURE;
@@ -150,25 +150,25 @@ static int run(char **operands)
 	return live_finish(&live, status);
 }
 
+static const struct command_option known_options[] = {
+	OPTION_COUNTERS(&options.counters),
+	OPTION_DEVICE(&options.device),
+	{ "period", 'p', "TIME", "the time between samples (1s)", parse_duration,
+	  &options.period_ns },
+	{ "count", 'n', "N", "stop after N samples of each device", parse_count, &options.count },
+	OPTION_LATENCY(&options.latency_ns),
+	OPTION_OUTPUT(&options.output),
+	OPTION_JSON(&options.json),
+	{ 0 },
+};
+
 const struct command sample_command = {
 	.name = "sample",
 	.summary = "Stream device counters",
 	.details =
 		"Without --counters it reads the sensors. Without --device it reads every device\n"
 		"that has the counters.\n",
-	.options =
-		(const struct command_option[]){
-			OPTION_COUNTERS(&options.counters),
-			OPTION_DEVICE(&options.device),
-			{ "period", 'p', "TIME", "the time between samples (1s)", parse_duration,
-			  &options.period_ns },
-			{ "count", 'n', "N", "stop after N samples of each device", parse_count,
-			  &options.count },
-			OPTION_LATENCY(&options.latency_ns),
-			OPTION_OUTPUT(&options.output),
-			OPTION_JSON(&options.json),
-			{ 0 },
-		},
+	.options = known_options,
 	.examples = "  gpuc sample --count 1\n"
 		    "  gpuc sample -c gpu.power,gpu.temperature --period 100ms\n"
 		    "  gpuc sample -c 'memory.*' --device 0 --json\n",

@@ -47,7 +47,7 @@ void summary_add(struct summary *summary, const struct gpuc_frame *frame)
 
 	if (frame_statistics_add(&entry->frames, gpuc_frame_get_time_ms(frame), cpu_ms,
 				 gpuc_frame_get_flags(frame)) < 0)
-		must(NULL);
+		out_of_memory();
 	for (size_t i = 0; (value = gpuc_values_get(values, i)); i++)
 		counter_summary_add(&entry->counters[i], gpuc_value_get_number(value),
 				    gpuc_value_get_status(value), gpuc_value_get_coverage(value),

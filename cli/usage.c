@@ -3,6 +3,41 @@
 #include "cli/print.h"
 #include "protocol/util.h"
 
+void kept_values_set(struct kept_values *kept, const struct gpuc_values *values)
+{
+	const struct gpuc_value *value;
+	int r = kept->owner ? 0 : gpuc_frame_new(&kept->owner);
+
+	for (size_t i = 0; r == 0 && (value = gpuc_values_get(values, i)); i++)
+		r = gpuc_frame_set_value(
+			kept->owner, gpuc_value_get_name(value), gpuc_value_get_number(value),
+			gpuc_value_get_unit(value), gpuc_value_get_status(value),
+			gpuc_value_get_coverage(value), gpuc_value_get_flags(value));
+	if (r < 0)
+		out_of_memory();
+}
+
+void kept_values_clear(struct kept_values *kept)
+{
+	gpuc_frame_free(kept->owner);
+	kept->owner = NULL;
+}
+
+const struct gpuc_values *kept_values_all(const struct kept_values *kept)
+{
+	return kept->owner ? gpuc_frame_get_values(kept->owner) : NULL;
+}
+
+const struct gpuc_value *kept_values_get(const struct kept_values *kept, size_t index)
+{
+	return kept->owner ? gpuc_values_get(kept_values_all(kept), index) : NULL;
+}
+
+const struct gpuc_value *kept_values_find(const struct kept_values *kept, const char *name)
+{
+	return kept->owner ? gpuc_values_find(kept_values_all(kept), name) : NULL;
+}
+
 static struct usage_row *add_row(struct usage_rows *rows, uint32_t pid, const char *process,
 				 const char *cgroup, const char *device)
 {
@@ -16,8 +51,6 @@ static struct usage_row *add_row(struct usage_rows *rows, uint32_t pid, const ch
 		.cgroup = must(strdup(cgroup)),
 		.device = must(strdup(device)),
 	};
-	gpuc_frame_new(&row->holder);
-	must(row->holder);
 	return row;
 }
 
@@ -26,44 +59,49 @@ static void release_row(struct usage_row *row)
 	free(row->process);
 	free(row->cgroup);
 	free(row->device);
-	gpuc_frame_free(row->holder);
+	kept_values_clear(&row->values);
 }
 
-static void add_usage(struct usage_rows *rows, const struct gpuc_usage *usage, const char *device)
+static void remove_rows(struct usage_rows *rows, const char *device, uint64_t expired_by)
 {
-	struct usage_row *row =
-		add_row(rows, gpuc_usage_get_pid(usage), gpuc_usage_get_process(usage),
-			gpuc_usage_get_cgroup(usage), device);
-	const struct gpuc_value *value;
-
-	row->uid = gpuc_usage_get_uid(usage);
-	row->measured = true;
-	for (size_t i = 0; (value = gpuc_values_get(gpuc_usage_get_values(usage), i)); i++)
-		if (gpuc_frame_set_value(
-			    row->holder, gpuc_value_get_name(value), gpuc_value_get_number(value),
-			    gpuc_value_get_unit(value), gpuc_value_get_status(value),
-			    gpuc_value_get_coverage(value), gpuc_value_get_flags(value)) < 0)
-			must(NULL);
-}
-
-void usage_rows_update(struct usage_rows *rows, const struct gpuc_event *event)
-{
-	const char *device = gpuc_event_get_device(event);
 	size_t kept = 0;
 
 	for (size_t i = 0; i < rows->count; i++) {
-		if (streq(rows->items[i].device, device))
-			release_row(&rows->items[i]);
+		struct usage_row *row = &rows->items[i];
+
+		if (streq(row->device, device) || row->expiry_ns < expired_by)
+			release_row(row);
 		else
-			rows->items[kept++] = rows->items[i];
+			rows->items[kept++] = *row;
 	}
 	rows->count = kept;
-	for (size_t i = 0; i < gpuc_event_get_usage_count(event); i++)
-		add_usage(rows, gpuc_event_get_usage(event, i), device);
 }
 
-struct usage_row *usage_rows_add_program(struct usage_rows *rows, uint32_t pid, const char *process,
-					 const char *device)
+void usage_rows_update(struct usage_rows *rows, const struct gpuc_event *event, uint64_t expiry_ns)
+{
+	const char *device = gpuc_event_get_device(event);
+	const struct gpuc_usage *usage;
+
+	remove_rows(rows, device, 0);
+	for (size_t i = 0; (usage = gpuc_event_get_usage(event, i)); i++) {
+		struct usage_row *row =
+			add_row(rows, gpuc_usage_get_pid(usage), gpuc_usage_get_process(usage),
+				gpuc_usage_get_cgroup(usage), device);
+
+		row->uid = gpuc_usage_get_uid(usage);
+		row->measured = true;
+		row->expiry_ns = expiry_ns;
+		kept_values_set(&row->values, gpuc_usage_get_values(usage));
+	}
+}
+
+void usage_rows_expire(struct usage_rows *rows, uint64_t now)
+{
+	remove_rows(rows, "", now);
+}
+
+void usage_rows_add_program(struct usage_rows *rows, uint32_t pid, const char *process,
+			    const char *device)
 {
 	struct usage_row *row = NULL;
 
@@ -73,7 +111,6 @@ struct usage_row *usage_rows_add_program(struct usage_rows *rows, uint32_t pid, 
 	if (!row)
 		row = add_row(rows, pid, process, "", device);
 	row->sends_frames = true;
-	return row;
 }
 
 void usage_rows_release(struct usage_rows *rows)

@@ -9,12 +9,13 @@
 
 #include "client/request.h"
 #include "protocol/mark.h"
+#include "protocol/outbox.h"
 #include "protocol/socket.h"
 #include "protocol/util.h"
 
 #define FEED_ID 1
+#define RESERVE 4096
 #define RETRY_NS NS_PER_S
-#define BACKLOG_MAX (1 << 20)
 
 struct gpuc_marker {
 	char *device;
@@ -23,7 +24,8 @@ struct gpuc_marker {
 	int fd;
 	pid_t pid; /* who connected: a forked child must not speak for its parent */
 	uint64_t next_attempt_ns;
-	struct buffer input, output;
+	struct buffer input, scratch;
+	struct outbox outbox; /* so that what a slow daemon has not yet read outlives the program */
 	bool followed;
 	uint64_t lost;
 
@@ -84,7 +86,19 @@ static void disconnect(struct gpuc_marker *marker)
 	marker->followed = false;
 	marker->lost = 0;
 	buffer_release(&marker->input);
-	buffer_release(&marker->output);
+	buffer_release(&marker->scratch);
+	outbox_close(&marker->outbox);
+}
+
+static int queue(struct gpuc_marker *marker, const struct message *message)
+{
+	struct buffer *scratch = &marker->scratch;
+	int r = message_write(scratch, message);
+
+	if (r == 0)
+		r = outbox_append(&marker->outbox, buffer_data(scratch), buffer_size(scratch));
+	buffer_consume(scratch, buffer_size(scratch));
+	return r;
 }
 
 static void dial(struct gpuc_marker *marker, uint64_t now)
@@ -99,14 +113,14 @@ static void dial(struct gpuc_marker *marker, uint64_t now)
 
 	marker->next_attempt_ns = now + RETRY_NS;
 	marker->fd = socket_connect(NULL);
-	if (marker->fd < 0)
-		return;
+	if (marker->fd < 0 || outbox_open(&marker->outbox) < 0)
+		return disconnect(marker);
 	marker->pid = getpid();
 
 	/* Until a plan says otherwise: to wait for it would block, or lose the first frames. */
 	marker->followed = true;
 	for (size_t i = 0; i < ARRAY_LENGTH(greeting); i++)
-		if (message_write(&marker->output, &greeting[i]) < 0)
+		if (queue(marker, &greeting[i]) < 0)
 			return disconnect(marker);
 }
 
@@ -130,7 +144,7 @@ static void report_losses(struct gpuc_marker *marker)
 {
 	struct message lost = { MESSAGE_LOST, FEED_ID, .lost = { marker->lost, LOST_OVERFLOW } };
 
-	if (marker->lost && message_write(&marker->output, &lost) == 0)
+	if (marker->lost && queue(marker, &lost) == 0)
 		marker->lost = 0;
 }
 
@@ -142,11 +156,13 @@ static void queue_frame(struct gpuc_marker *marker)
 		.id = FEED_ID,
 		.measured = { .record = &marker->frame, .intervals = &marked, .interval_count = 1 },
 	};
-	bool has_room = buffer_size(&marker->output) < BACKLOG_MAX;
+
+	/* There is always room left to say how many were lost. */
+	bool has_room = outbox_size(&marker->outbox) < OUTBOX_CAPACITY - RESERVE;
 
 	if (has_room)
 		report_losses(marker);
-	if (!has_room || message_write(&marker->output, &frame) < 0)
+	if (!has_room || queue(marker, &frame) < 0)
 		marker->lost++;
 }
 
@@ -165,7 +181,7 @@ static void send_frame(struct gpuc_marker *marker)
 	if (marker->followed)
 		queue_frame(marker);
 
-	int r = buffer_send(&marker->output, marker->fd);
+	int r = outbox_send(&marker->outbox, marker->fd);
 
 	if (r < 0 && r != -EAGAIN)
 		disconnect(marker);
@@ -197,7 +213,7 @@ void gpuc_marker_free(struct gpuc_marker *marker)
 		return;
 	if (marker->fd >= 0 && marker->pid == getpid()) {
 		report_losses(marker);
-		buffer_send(&marker->output, marker->fd);
+		outbox_send(&marker->outbox, marker->fd);
 	}
 	disconnect(marker);
 	if (marker->layer_mark)

@@ -12,7 +12,8 @@ _Static_assert((int)GPUC_STREAM_SAMPLES == SESSION_SAMPLES &&
 	       "streams are sent as they are");
 _Static_assert((int)GPUC_REQUEST_RANGES == REQUEST_RANGES &&
 		       (int)GPUC_REQUEST_OWN_PROCESS == REQUEST_OWN_PROCESS &&
-		       (int)GPUC_REQUEST_INTERACTIVE == REQUEST_INTERACTIVE,
+		       (int)GPUC_REQUEST_INTERACTIVE == REQUEST_INTERACTIVE &&
+		       (int)GPUC_REQUEST_OWN_USER == REQUEST_OWN_USER,
 	       "flags are sent as they are");
 
 int copy_argument(char **copy, const char *text, size_t size_max)

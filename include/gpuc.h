@@ -125,6 +125,7 @@ enum gpuc_request_flag {
 	GPUC_REQUEST_RANGES = 1 << 0,      /**< Time each render pass and labelled range. */
 	GPUC_REQUEST_OWN_PROCESS = 1 << 1, /**< Only this process. Works in a sandbox too. */
 	GPUC_REQUEST_INTERACTIVE = 1 << 2, /**< polkit may ask the user for a password. */
+	GPUC_REQUEST_OWN_USER = 1 << 3, /**< Only this user's processes, whatever they may see. */
 };
 
 /** What happened. Skip the types that you do not know: later releases may add some. */
@@ -295,7 +296,10 @@ void gpuc_request_set_tag(struct gpuc_request *request, uint64_t tag);
 /** A set of enum gpuc_request_flag. */
 void gpuc_request_set_flags(struct gpuc_request *request, uint32_t flags);
 
-/** Returns once the sources run. The request stays yours, to change and use again. */
+/**
+ * Returns once the sources run. The request stays yours, to change and use again. Among the errors
+ * are -ENOENT for an unknown counter, -EACCES, and -EOPNOTSUPP if no driver reports use by process.
+ */
 int gpuc_session_open(struct gpuc_client *client, const struct gpuc_request *request,
 		      struct gpuc_session **ret);
 
@@ -308,7 +312,10 @@ int gpuc_session_stop(struct gpuc_session *session);
 /** Ends the stream, and drops the events that were not yet taken. */
 void gpuc_session_free(struct gpuc_session *session);
 
-/** The granted counters, in the order of each event's values. They never change. */
+/**
+ * The granted counters, in the order of each frame's or sample's values. They never change. For use
+ * by process or cgroup, they are those of each device that reports it.
+ */
 const struct gpuc_list *gpuc_session_get_counters(const struct gpuc_session *session);
 /** The id of its device, or "" for all. */
 const char *gpuc_session_get_device(const struct gpuc_session *session);
@@ -333,7 +340,7 @@ const struct gpuc_frame *gpuc_event_get_frame(const struct gpuc_event *event);
 const struct gpuc_values *gpuc_event_get_values(const struct gpuc_event *event);
 /** When the interval of a sample or usage ended. */
 uint64_t gpuc_event_get_time_ns(const struct gpuc_event *event);
-/** The length of that interval. It is 0 in a first sample that holds only point readings. */
+/** The length of that interval. */
 uint64_t gpuc_event_get_duration_ns(const struct gpuc_event *event);
 size_t gpuc_event_get_usage_count(const struct gpuc_event *event);
 const struct gpuc_usage *gpuc_event_get_usage(const struct gpuc_event *event, size_t index);
