@@ -16,3 +16,8 @@ tests_client_frame_test_LDADD = client/libgpuc.la $(CHECK_LIBS)
 tests_client_session_test_SOURCES = tests/client/session-test.c
 tests_client_session_test_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_client_session_test_LDADD = client/libgpuc.la $(CHECK_LIBS)
+
+check_PROGRAMS += tests/client/vulkan-marks
+tests_client_vulkan_marks_SOURCES = tests/client/vulkan-marks.c
+tests_client_vulkan_marks_CFLAGS = $(AM_CFLAGS) $(VULKAN_CFLAGS)
+tests_client_vulkan_marks_LDADD = client/libgpuc.la $(VULKAN_LIBS)

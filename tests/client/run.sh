@@ -70,6 +70,11 @@ wait $! && status=0 || status=$?
 expect_equal "Ctrl-C ends both" "$status" 130
 expect_json "and leaves a whole recording" interrupted.jsonl '.[-1].frameIndex == length - 2'
 
+gpuc run -o both.jsonl "$GPUC_BUILD/tests/client/vulkan-marks" 2>/dev/null
+expect_json "marks under the layer give each frame once, with its GPU time" both.jsonl '.[1:] |
+	map(.frameIndex) == [range(5)] and all(.delimiter == "mark" and .viewMethod == "marks" and
+		.renderedViewCount == 2 and .uiViewCount == 1 and .timeStatus == "ok")'
+
 need workload
 gpuc run -c pipeline.vertices -o vulkan.jsonl workload --frames 12 --labels 2>summary
 expect_json "a Vulkan program's frames, with ranges" vulkan.jsonl '.[0].counters[0].combine == "sum"
