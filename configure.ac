@@ -44,6 +44,30 @@ AM_CONDITIONAL([HAVE_WORKLOAD], [test -n "$GLSLANG" && test "$have_xcb" = yes])
 AC_ARG_ENABLE([fuzzers], [AS_HELP_STRING([--enable-fuzzers], [build the libFuzzer targets])])
 AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
 
+AC_ARG_WITH([cupti],
+	[AS_HELP_STRING([--with-cupti@<:@=DIR@:>@],
+		[NVIDIA's hardware counters, with the CUDA toolkit in DIR @<:@if found@:>@])],
+	[], [with_cupti=check])
+AS_CASE([$with_cupti], [no], [cuda_dirs=], [yes|check], [cuda_dirs='/usr/local/cuda /opt/cuda /usr'],
+	[cuda_dirs=$with_cupti])
+AC_MSG_CHECKING([for CUPTI with PM sampling])
+cupti_dir=no
+for cuda in $cuda_dirs; do
+	for dir in "$cuda" "$cuda/extras/CUPTI"; do
+		AS_IF([test "$cupti_dir" = no && test -f "$dir/include/cupti_pmsampling.h"],
+			[cupti_dir=$dir cuda_dir=$cuda])
+	done
+done
+AC_MSG_RESULT([$cupti_dir])
+AS_CASE([$cupti_dir:$with_cupti], [no:no|no:check|/usr:*], [],
+	[no:*], [AC_MSG_ERROR([cupti_pmsampling.h, from CUDA 12.6 or later, is not in $cuda_dirs])],
+	[cupti_libdir=$cupti_dir/lib64
+	test -d "$cupti_libdir" || cupti_libdir=$cupti_dir/lib
+	AC_SUBST([CUPTI_LIBRARY_PREFIX], ["$cupti_libdir/"])
+	AC_SUBST([CUPTI_CPPFLAGS], ["-isystem $cupti_dir/include -isystem $cuda_dir/include"])
+	AC_SUBST([CUPTI_LDFLAGS], ["-Wl,--enable-new-dtags,-rpath,$cupti_libdir"])])
+AM_CONDITIONAL([HAVE_CUPTI], [test "$cupti_dir" != no])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 -Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough -Wno-unused-parameter \
