@@ -53,28 +53,11 @@ static void start_row(struct table *table, const struct usage_process *process, 
 	table->row_start = table->value_count;
 }
 
-/* A sum that lacks a part is no measurement, but the rest is a fair estimate. */
-static void add_to_sum(struct value *sum, const struct value *part)
-{
-	if (!value_has_number(sum) && !value_has_number(part))
-		return;
-	if (value_has_number(sum) && value_has_number(part)) {
-		sum->number += part->number;
-		sum->status = MAX(sum->status, part->status);
-		sum->coverage = MIN(sum->coverage, part->coverage);
-	} else {
-		*sum = value_has_number(sum) ? *sum : *part;
-		sum->status = GPUC_STATUS_ESTIMATED;
-	}
-	if (sum->unit == GPUC_UNIT_PERCENTAGE)
-		sum->number = MIN(sum->number, 100);
-}
-
 static void add_value(struct table *table, const struct usage_value *value)
 {
 	for (uint32_t i = table->row_start; i < table->value_count; i++)
 		if (streq(table->values[i].name, value->name))
-			return add_to_sum(&table->values[i].value, &value->value);
+			return value_add_use(&table->values[i].value, &value->value);
 
 	table->values[table->value_count] = *value;
 	table->values[table->value_count++].process = table->process_count - 1;

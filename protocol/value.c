@@ -13,6 +13,25 @@ bool value_is_valid(const struct value *value)
 	return value_has_number(value) ? isfinite(value->number) : isnan(value->number);
 }
 
+void value_add_use(struct value *sum, const struct value *part)
+{
+	if (part->status == GPUC_STATUS_UNSUPPORTED)
+		return;
+	if (sum->status == GPUC_STATUS_UNSUPPORTED) {
+		*sum = *part;
+	} else if (value_has_number(sum) && value_has_number(part)) {
+		sum->number = part->flags & GPUC_VALUE_DEVICE_WIDE ? MAX(sum->number, part->number)
+								   : sum->number + part->number;
+		sum->status = MAX(sum->status, part->status);
+		sum->coverage = MIN(sum->coverage, part->coverage);
+	} else if (value_has_number(sum) || value_has_number(part)) {
+		*sum = value_has_number(sum) ? *sum : *part;
+		sum->status = GPUC_STATUS_ESTIMATED;
+	}
+	if (sum->unit == GPUC_UNIT_PERCENTAGE && sum->number > 100)
+		sum->number = 100;
+}
+
 const char *unit_name(unsigned unit)
 {
 	static const char *const vulkan[] = {

@@ -31,6 +31,12 @@ static inline bool value_has_number(const struct value *value)
 /* Whether its fields are in range, and it has a finite number exactly when its status says so. */
 bool value_is_valid(const struct value *value);
 
+/*
+ * Adds one client's or process's use to another's. A sum that lacks a part is an estimate, and what
+ * describes the whole device is not added.
+ */
+void value_add_use(struct value *sum, const struct value *part);
+
 /* Each returns NULL for an unknown enumerator. A flag's name is asked for by its bit value. */
 const char *unit_name(unsigned unit);
 const char *status_name(unsigned status);
