@@ -35,6 +35,11 @@ enum gpuc_status status_from_error(int error)
 	}
 }
 
+double channel_seconds(const struct channel *channel)
+{
+	return (double)(channel->total.read_ns - channel->previous_total.read_ns) / NS_PER_S;
+}
+
 void channel_set_total(struct channel *channel, uint64_t count, double scale)
 {
 	struct total before = channel->previous_total;
@@ -46,9 +51,9 @@ void channel_set_total(struct channel *channel, uint64_t count, double scale)
 		return channel_set_missing(channel, GPUC_STATUS_FAILED);
 
 	double gain = (double)(count - before.count) * scale;
-	double seconds = (double)(channel->total.read_ns - before.read_ns) / NS_PER_S;
 
-	channel_set(channel, channel->combine == GPUC_COMBINE_SUM ? gain : gain / seconds);
+	channel_set(channel,
+		    channel->combine == GPUC_COMBINE_SUM ? gain : gain / channel_seconds(channel));
 }
 
 /* CLOCK_BOOTTIME counts through suspend, and CLOCK_MONOTONIC does not. */

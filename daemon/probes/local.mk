@@ -18,3 +18,6 @@ PROBE_LIBS = daemon/probes/libprobe.la protocol/libprotocol.la
 include daemon/probes/vulkan/local.mk
 
 include daemon/probes/gpa/local.mk
+
+include daemon/probes/drm/local.mk
+

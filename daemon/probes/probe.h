@@ -68,6 +68,9 @@ enum gpuc_status status_from_error(int error);
  */
 void channel_set_total(struct channel *channel, uint64_t count, double scale);
 
+/* The time that the gain took. */
+double channel_seconds(const struct channel *channel);
+
 /*
  * All are called on the lane's thread, where they may block, and all are optional, except that a
  * lane has either `read`, or `plan` and `step`.

@@ -1,0 +1,251 @@
+/* SPDX-License-Identifier: MIT */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "daemon/probes/drm/card.h"
+#include "daemon/probes/sysfs.h"
+
+static const struct {
+	const char *driver;
+	enum family family;
+} families[] = {
+	{ "amdgpu", FAMILY_AMD },     { "radeon", FAMILY_AMD },    { "i915", FAMILY_INTEL },
+	{ "xe", FAMILY_INTEL },       { "nvidia", FAMILY_NVIDIA }, { "nouveau", FAMILY_NVIDIA },
+	{ "panfrost", FAMILY_MALI },  { "panthor", FAMILY_MALI },  { "lima", FAMILY_MALI },
+	{ "mali", FAMILY_MALI },      { "msm", FAMILY_ADRENO },    { "msm_dpu", FAMILY_ADRENO },
+	{ "msm_mdp", FAMILY_ADRENO }, { "adreno", FAMILY_ADRENO }, { "v3d", FAMILY_V3D },
+};
+
+static const char *last_part(const char *path)
+{
+	return strrchr(path, '/') + 1;
+}
+
+/* The last part of where a link leads, whether or not that exists. */
+static bool link_name(const char *directory, const char *link, char *name, size_t size)
+{
+	autofree char *path = format_text("%s/%s", directory, link);
+	char target[PATH_MAX] = "/";
+	ssize_t length = readlink(path, target + 1, sizeof(target) - 2);
+
+	if (length > 0)
+		snprintf(name, size, "%.*s", (int)size - 1, last_part(target));
+	return length > 0;
+}
+
+static bool is_pci_address(const char *name)
+{
+	int length = 0;
+
+	(void)sscanf(name, "%*x:%*2x:%*2x.%*1x%n", &length);
+	return length > 0 && !name[length];
+}
+
+/* In a copy of sysfs without its links. The kernel names a node /soc/gpu@fb000000 "fb000000.gpu".
+ */
+static void name_without_links(const struct card *card, const char *uevent, char *name, size_t size)
+{
+	autoglob glob_t devfreq = sysfs_glob(card->device, "devfreq/*");
+	char node[NAME_SIZE] = "/", *address = NULL;
+
+	if (text_find_line(uevent, "OF_FULLNAME=", node + 1, sizeof(node) - 1))
+		address = strchr(last_part(node), '@');
+	if (address) {
+		*address++ = '\0';
+		snprintf(name, size, "%.20s.%.40s", address, last_part(node));
+	} else {
+		snprintf(name, size, "%s",
+			 devfreq.gl_pathc ? last_part(devfreq.gl_pathv[0]) : card->node);
+	}
+}
+
+static void identify_pci(struct card *card, const char *uevent)
+{
+	char ids[16], *end;
+
+	snprintf(card->id, sizeof(card->id), "pci-%s", card->pci_address);
+	if (text_find_line(uevent, "PCI_ID=", ids, sizeof(ids))) {
+		card->pci_vendor = strtoul(ids, &end, 16);
+		card->pci_device = *end ? strtoul(end + 1, NULL, 16) : 0;
+		return;
+	}
+
+	int64_t vendor = sysfs_read_number(card->device, "vendor");
+	int64_t device = sysfs_read_number(card->device, "device");
+
+	card->pci_vendor = MAX(vendor, 0);
+	card->pci_device = MAX(device, 0);
+}
+
+static void identify(struct card *card)
+{
+	char uevent[2048] = "", name[96], bus[16] = "platform";
+
+	sysfs_read_below(card->device, "uevent", uevent, sizeof(uevent));
+	text_find_line(uevent, "OF_COMPATIBLE_0=", card->compatible, sizeof(card->compatible));
+	if (!text_find_line(uevent, "DRIVER=", card->driver, sizeof(card->driver)))
+		link_name(card->device, "driver", card->driver, sizeof(card->driver));
+	for (size_t i = 0; i < ARRAY_LENGTH(families); i++) {
+		if (streq(card->driver, families[i].driver))
+			card->family = families[i].family;
+	}
+
+	if (!text_find_line(uevent, "PCI_SLOT_NAME=", name, sizeof(name)) &&
+	    !link_name(card->path, "device", name, sizeof(name)))
+		name_without_links(card, uevent, name, sizeof(name));
+	if (is_pci_address(name)) {
+		snprintf(card->pci_address, sizeof(card->pci_address), "%.31s", name);
+		return identify_pci(card, uevent);
+	}
+	link_name(card->device, "subsystem", bus, sizeof(bus));
+	snprintf(card->id, sizeof(card->id), "%s-%s", bus, name);
+}
+
+/* A display controller has a card too, but no render node. A partial copy of sysfs may not say. */
+static bool is_gpu(const struct card *card)
+{
+	autoglob glob_t nodes = sysfs_glob(card->device, "drm/card*");
+
+	if (card->family != FAMILY_OTHER || *card->render_node)
+		return true;
+	return nodes.gl_pathc == 0 && !strstr(card->driver, "framebuffer");
+}
+
+/* An Adreno's card belongs to the display controller beside it. */
+static void find_adreno(struct card *card)
+{
+	autoglob glob_t own = sysfs_glob(card->device, "devfreq/*");
+	autoglob glob_t gpus = sysfs_glob(probe_sysroot(), "sys/bus/platform/drivers/adreno/*.*");
+
+	if (card->family != FAMILY_ADRENO || own.gl_pathc || !gpus.gl_pathc)
+		return;
+	free(card->device);
+	card->device = must(strdup(gpus.gl_pathv[0]));
+}
+
+/* A driver makes its hwmon folder after its card, so a card may be found too early. */
+static uint64_t stamp(const struct card *card)
+{
+	autoglob glob_t parts = sysfs_glob(card->device, "{hwmon,devfreq}/*");
+	struct stat folder;
+	uint64_t sum = stat(card->path, &folder) == 0 ? folder.st_ino : 0;
+
+	for (size_t i = 0; i < parts.gl_pathc; i++)
+		sum = sum * 31 + (stat(parts.gl_pathv[i], &folder) == 0 ? folder.st_ino : 0);
+	return sum;
+}
+
+static struct card *card_new(const char *path)
+{
+	struct card *card = must(calloc(1, sizeof(*card)));
+
+	card->path = must(strdup(path));
+	card->device = format_text("%s/device", path);
+	snprintf(card->node, sizeof(card->node), "%s", last_part(path));
+	identify(card);
+
+	autoglob glob_t render = sysfs_glob(card->device, "drm/renderD*");
+
+	if (render.gl_pathc)
+		snprintf(card->render_node, sizeof(card->render_node), "%s",
+			 last_part(render.gl_pathv[0]));
+	if (has_prefix(card->node, "mali"))
+		card->family = FAMILY_MALI;
+	return card;
+}
+
+struct card *card_copy(const struct card *card)
+{
+	struct card *copy = must(malloc(sizeof(*copy)));
+
+	*copy = *card;
+	copy->path = must(strdup(card->path));
+	copy->device = must(strdup(card->device));
+	return copy;
+}
+
+void card_free(struct card *card)
+{
+	free(card->path);
+	free(card->device);
+	free(card);
+}
+
+/* Arm's own kernel driver has no DRM node. Cards sort before render nodes, which they stand for. */
+int cards_discover(void (*announce)(struct card *card))
+{
+	autofree char *classes = format_text("%s/sys/class", probe_sysroot());
+	autoclose int readable = sysfs_open_directory(AT_FDCWD, classes);
+	autoglob glob_t nodes =
+		sysfs_glob(classes, "{drm/card,drm/renderD,misc/mali}[0-9]*/device");
+	autofree char(*seen)[NAME_SIZE] = must(calloc(nodes.gl_pathc + 1, NAME_SIZE));
+
+	if (readable < 0)
+		return readable;
+	for (size_t i = 0; i < nodes.gl_pathc; i++) {
+		char *path = nodes.gl_pathv[i];
+
+		*strrchr(path, '/') = '\0';
+		if (strchr(last_part(path), '-')) /* a connector */
+			continue;
+
+		struct card *card = card_new(path);
+		bool is_new = is_gpu(card);
+
+		for (size_t j = 0; j < i; j++)
+			is_new &= !streq(seen[j], card->id);
+		strcpy(seen[i], card->id); /* NOLINT: the sizes are equal */
+		if (is_new) {
+			find_adreno(card);
+			card->stamp = stamp(card);
+		}
+		if (is_new && !feed_keep(card->id, card->stamp))
+			announce(card);
+		else
+			card_free(card);
+	}
+	return 0;
+}
+
+static bool amd_is_idle(void *data)
+{
+	const struct card_guard *guard = data;
+
+	/* Without a reading, work cannot be told from idleness, and sleep matters more. */
+	return sysfs_read_number(guard->card->device, "gpu_busy_percent") <= 0;
+}
+
+static int64_t intel_read(const struct card *card, const char *xe_path, const char *i915_path)
+{
+	return streq(card->driver, "xe") ? sysfs_read_number(card->device, xe_path)
+					 : sysfs_read_number(card->path, i915_path);
+}
+
+/* The clock is 0 in the idle state, but also between the frames of a light load. */
+static bool intel_is_idle(void *data)
+{
+	struct card_guard *guard = data;
+	int64_t idle_ms = intel_read(guard->card, "tile0/gt0/gtidle/idle_residency_ms",
+				     "gt/gt0/rc6_residency_ms");
+	uint64_t now = now_ns(), gain_ns = (idle_ms - guard->idle_ms) * NS_PER_MS;
+	uint64_t elapsed_ns = now - guard->idle_read_ns;
+
+	guard->idle_ms = idle_ms;
+	guard->idle_read_ns = now;
+	if (idle_ms >= 0 && gain_ns > 0)
+		return gain_ns > elapsed_ns / 100 * 98;
+	return intel_read(guard->card, "tile0/gt0/freq0/act_freq", "gt_act_freq_mhz") == 0;
+}
+
+void card_guard_init(struct card_guard *guard, const struct card *card)
+{
+	*guard = (struct card_guard){ .power = { .device = card->device, .data = guard },
+				      .card = card };
+	if (streq(card->driver, "amdgpu"))
+		guard->power.is_idle = amd_is_idle;
+	else if (card->family == FAMILY_INTEL)
+		guard->power.is_idle = intel_is_idle;
+}

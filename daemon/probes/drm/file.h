@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* A sensor's file, which is read at most once a tick however many counters come from it. */
+#pragma once
+
+#include "protocol/value.h"
+
+#define FILE_SIZE_MAX 4096 /* sysfs gives a page at most */
+
+struct file {
+	char *path;
+	int fd;
+	uint64_t tick;
+	enum gpuc_status status;
+	size_t size;
+	char bytes[FILE_SIZE_MAX + 1];
+};
+
+struct file *file_new(const char *path);
+void file_free(struct file *file);
+
+/* `tick` is any number that differs from the last tick's, and is not 0. */
+enum gpuc_status file_read(struct file *file, uint64_t tick);
+void file_close(struct file *file);
+
+/* What a driver means by refusing a read with this errno. */
+enum gpuc_status status_of_refusal(int error);
