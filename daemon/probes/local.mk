@@ -21,3 +21,4 @@ include daemon/probes/gpa/local.mk
 
 include daemon/probes/drm/local.mk
 
+include daemon/probes/usage/local.mk

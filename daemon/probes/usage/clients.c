@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+#include "daemon/probes/usage/clients.h"
+#include "daemon/probes/array.h"
+#include "daemon/probes/process.h"
+
+/* These open a GPU for a session, or store its descriptors, and never draw. */
+static bool is_keeper(const struct usage_process *process)
+{
+	static const char *const keepers[] = { "systemd", "systemd-logind", "elogind", "seatd" };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(keepers); i++) {
+		if (streq(process->name, keepers[i]))
+			return true;
+	}
+	return process->pid == 1;
+}
+
+/* Children inherit descriptors, so the oldest holder is the one that opened it. */
+static bool has_better_claim(const struct usage_process *a, const struct usage_process *b)
+{
+	if (is_keeper(a) != is_keeper(b))
+		return is_keeper(b);
+	if (a->pid == b->pid)
+		return false;
+
+	uint64_t a_start = process_start_time(a->pid), b_start = process_start_time(b->pid);
+
+	return a_start && b_start && a_start != b_start ? a_start < b_start : a->pid < b->pid;
+}
+
+static int compare_ids(const void *first, const void *second)
+{
+	const struct client *a = first, *b = second;
+
+	return (a->info.client > b->info.client) - (a->info.client < b->info.client);
+}
+
+static int compare_owners(const void *first, const void *second)
+{
+	const struct client *a = first, *b = second;
+
+	return (a->owner.pid > b->owner.pid) - (a->owner.pid < b->owner.pid);
+}
+
+static void merge_shared(struct buffer *clients)
+{
+	struct client *kept = NULL;
+
+	array_sort(clients, sizeof(struct client), compare_ids);
+	array_for_each(struct client, client, clients) {
+		if (!kept)
+			kept = client;
+		else if (compare_ids(kept, client) != 0)
+			memmove(++kept, client, sizeof(*client));
+		else if (has_better_claim(&client->owner, &kept->owner))
+			*kept = *client;
+	}
+	if (kept)
+		clients->end = (uint8_t *)(kept + 1) - clients->data;
+}
+
+void clients_read(const struct card *card, const struct buffer *descriptors, struct buffer *ret)
+{
+	struct client client = { 0 };
+
+	array_clear(ret);
+	array_for_each(struct descriptor, descriptor, descriptors) {
+		if (!scan_read(card, *descriptor, &client.info))
+			continue;
+		client.read_ns = now_ns();
+		if (client.owner.pid == descriptor->pid ||
+		    process_describe(descriptor->pid, &client.owner))
+			*array_add(struct client, ret) = client;
+	}
+	merge_shared(ret);
+	array_sort(ret, sizeof(struct client), compare_owners);
+}
+
+void clients_list(const struct buffer *descriptors, struct buffer *ret)
+{
+	struct client client = { 0 };
+
+	array_clear(ret);
+	array_for_each(struct descriptor, descriptor, descriptors) {
+		if (client.owner.pid != descriptor->pid &&
+		    process_describe(descriptor->pid, &client.owner) && !is_keeper(&client.owner))
+			*array_add(struct client, ret) = client;
+	}
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* A GPU's DRM clients at one moment, each once, and who is charged for it. */
+#pragma once
+
+#include "daemon/probes/usage/scan.h"
+
+struct client {
+	struct usage_process owner;
+	uint64_t read_ns;
+	struct fdinfo info;
+};
+
+/* Replaces `ret` with a struct client for each, in order of owner. */
+void clients_read(const struct card *card, const struct buffer *descriptors, struct buffer *ret);
+
+/* The same without reading any fdinfo: an empty client for each process that holds a descriptor. */
+void clients_list(const struct buffer *descriptors, struct buffer *ret);
