@@ -5,10 +5,12 @@ EXTRA_DIST += tests/fuzz/fuzz.h tests/fuzz/seeds
 
 if FUZZERS
 FUZZ_TARGETS += tests/fuzz/fuzz-core
+FUZZ_TARGETS += tests/fuzz/fuzz-fdinfo
 FUZZ_TARGETS += tests/fuzz/fuzz-formula
 FUZZ_TARGETS += tests/fuzz/fuzz-message
 FUZZ_TARGETS += tests/fuzz/fuzz-recording
 FUZZ_TARGETS += tests/fuzz/fuzz-settings
+FUZZ_TARGETS += tests/fuzz/fuzz-sysfs
 endif
 
 check_PROGRAMS += $(FUZZ_TARGETS)
@@ -37,3 +39,11 @@ tests_fuzz_fuzz_recording_LDFLAGS = $(LIBFUZZER)
 tests_fuzz_fuzz_settings_SOURCES = tests/fuzz/settings.c
 tests_fuzz_fuzz_settings_LDADD = $(CORE_LIBS)
 tests_fuzz_fuzz_settings_LDFLAGS = $(LIBFUZZER)
+
+tests_fuzz_fuzz_fdinfo_SOURCES = tests/fuzz/fdinfo.c
+tests_fuzz_fuzz_fdinfo_LDADD = daemon/probes/usage/libledger.la $(PROBE_LIBS)
+tests_fuzz_fuzz_fdinfo_LDFLAGS = $(LIBFUZZER)
+
+tests_fuzz_fuzz_sysfs_SOURCES = tests/fuzz/sysfs.c
+tests_fuzz_fuzz_sysfs_LDADD = daemon/probes/drm/libsensors.la $(PROBE_LIBS)
+tests_fuzz_fuzz_sysfs_LDFLAGS = $(LIBFUZZER)

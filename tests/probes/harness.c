@@ -4,9 +4,11 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "daemon/probes/probe.h"
+#include "daemon/probes/sysfs.h"
 #include "tests/suite.h"
 
 enum {
@@ -24,8 +26,18 @@ enum {
 static struct {
 	_Atomic unsigned reads[COUNTER_COUNT], starts, stops, restores, destroyed;
 	_Atomic bool unplugged, scan_fails;
-	_Atomic uint64_t total;
+	_Atomic uint64_t total, suspended_s;
 } * world;
+
+/* In place of libc's, so that a test can say that the machine was suspended. */
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+	int r = (int)syscall(SYS_clock_gettime, clock, time);
+
+	if (clock == CLOCK_BOOTTIME && world)
+		time->tv_sec += (time_t)world->suspended_s;
+	return r;
+}
 
 static int start(void *data)
 {
@@ -253,6 +265,23 @@ START_TEST(a_sum_is_seamless_across_plans_and_fails_once_on_a_step_back)
 }
 END_TEST
 
+START_TEST(after_suspend_the_source_and_its_baselines_start_afresh)
+{
+	struct value value;
+
+	launch();
+	PLAN(WANT(SUM, 2));
+	expect(MESSAGE_READINGS);
+	world->suspended_s = 3600;
+	while ((value = expect(MESSAGE_READINGS).readings.readings[0].value).status ==
+	       GPUC_STATUS_OK)
+		continue;
+	ck_assert_int_eq(value.status, GPUC_STATUS_NOT_SCHEDULED);
+	ck_assert_int_eq(world->starts, 2);
+	ck_assert_double_eq(expect(MESSAGE_READINGS).readings.readings[0].value.number, 10);
+}
+END_TEST
+
 START_TEST(a_mean_never_spans_less_than_its_shortest_period)
 {
 	launch();
@@ -275,6 +304,34 @@ START_TEST(a_hung_read_holds_up_neither_other_lanes_nor_the_exit)
 		ck_assert_int_eq(expect(MESSAGE_READINGS).readings.readings[0].counter, POINT);
 	close(connection);
 	expect_clean_exit();
+}
+END_TEST
+
+static int count_entries(const char *folder)
+{
+	autofree char *path = format_text("/proc/%d", probe);
+	autoglob glob_t found = sysfs_glob(path, folder);
+
+	return (int)found.gl_pathc;
+}
+
+START_TEST(replugging_leaves_no_thread_or_descriptor_behind)
+{
+	launch();
+
+	int threads = count_entries("task/*"), descriptors = count_entries("fd/*");
+
+	for (int i = 0; i < 200; i++) {
+		PLAN(WANT(POINT, 1000));
+		expect(MESSAGE_READINGS);
+		world->unplugged = true;
+		while (receive().type != MESSAGE_DEVICE_GONE)
+			continue;
+		world->unplugged = false;
+		expect_feed();
+	}
+	WAIT_UNTIL(world->destroyed == 400 && count_entries("task/*") == threads);
+	ck_assert_int_eq(count_entries("fd/*"), descriptors);
 }
 END_TEST
 
@@ -335,7 +392,9 @@ END_TEST
 
 TEST_MAIN("harness", only_planned_points_are_read_and_on_the_grid,
 	  a_sum_is_seamless_across_plans_and_fails_once_on_a_step_back,
+	  after_suspend_the_source_and_its_baselines_start_afresh,
 	  a_mean_never_spans_less_than_its_shortest_period,
-	  a_hung_read_holds_up_neither_other_lanes_nor_the_exit, a_signal_restores_too,
+	  a_hung_read_holds_up_neither_other_lanes_nor_the_exit,
+	  replugging_leaves_no_thread_or_descriptor_behind, a_signal_restores_too,
 	  a_failing_source_is_reopened, names_and_leases_are_answered_in_order,
 	  a_feed_ends_with_its_device_and_not_with_a_failed_scan)
