@@ -1,54 +1,77 @@
 /* SPDX-License-Identifier: MIT */
 #include "layer/bracket.h"
 
-#define STAMP_BLOCK_SIZE (BLOCK_QUERIES * sizeof(uint64_t))
 #define PAIR_SIZE (2 * sizeof(uint64_t))
 #define COPY_FLAGS (VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT)
 
 _Static_assert(READBACK_FIXED_SIZE >= BRACKETS_MAX * PAIR_SIZE, "each bracket has its place");
 
-/* What the queries in a group's recordings need. */
-struct load {
-	uint32_t stamp_blocks, statistics, spans;
-};
-
-static const struct recording *recording_in(struct queue *queue, struct group group, uint32_t i)
+static struct recording *recording_in(struct queue *queue, struct group group, uint32_t i)
 {
-	static const struct recording untracked;
-	const struct command_buffer *buffer = command_buffer_of(queue->device, group.buffers[i]);
+	static struct recording untracked;
+	struct command_buffer *buffer = command_buffer_of(queue->device, group.buffers[i]);
 
 	return buffer ? &buffer->recording : &untracked;
 }
 
-static struct load load_of(struct queue *queue, struct group group)
+static bool owns_all(const struct buffer *blocks)
 {
-	struct load load = { 0 };
-
-	for (uint32_t i = 0; queue->device->queries.in_use && i < group.count; i++) {
-		const struct recording *recording = recording_in(queue, group, i);
-
-		load.stamp_blocks += array_count(struct query_block, &recording->stamps);
-		load.spans += recording->spans.measured;
-		array_for_each(const struct query_block, block, &recording->statistics)
-			load.statistics += block->used;
-	}
-	return load;
+	array_for_each(const struct query_block, block, blocks)
+		if (block->is_borrowed)
+			return false;
+	return true;
 }
 
-static void reserve_results(struct queue *queue, struct bracket *bracket, struct load load)
+/* Returns how many blocks there are. They are spent if nothing can run them again. */
+static size_t count_queries(struct queue *queue, struct bracket *bracket, struct group group,
+			    bool *are_spent)
 {
-	size_t stamps_size = load.stamp_blocks * STAMP_BLOCK_SIZE;
-	size_t size =
-		stamps_size + load.statistics * query_size(queue->device, queue->statistics_kind);
+	size_t blocks = 0;
 
-	if (!readback_open(&queue->readback, queue->device))
-		return;
-	bracket->stamps_offset = readback_take(&queue->readback, size);
-	if (!bracket->stamps_offset)
-		return;
-	bracket->statistics_offset = bracket->stamps_offset + (uint32_t)stamps_size;
-	bracket->statistics_count = load.statistics;
-	bracket->spans = load.spans;
+	bracket->stamp_count = bracket->statistics_count = bracket->spans = 0;
+	*are_spent = true;
+	for (uint32_t i = 0; queue->device->queries.in_use && i < group.count; i++) {
+		const struct recording *recording = recording_in(queue, group, i);
+		size_t stamp_blocks = array_count(struct query_block, &recording->stamps);
+
+		if (!recording_has_queries(recording))
+			continue;
+		blocks += stamp_blocks + array_count(struct query_block, &recording->statistics);
+		bracket->stamp_count += stamp_blocks * BLOCK_QUERIES;
+		bracket->spans += recording->spans.measured;
+		array_for_each(const struct query_block, block, &recording->statistics)
+			bracket->statistics_count += block->used;
+		*are_spent &= recording->is_one_time && owns_all(&recording->stamps) &&
+			      owns_all(&recording->statistics);
+	}
+	return blocks;
+}
+
+static void adopt_blocks(struct device *device, struct bracket *bracket, struct buffer *blocks)
+{
+	array_for_each(struct query_block, block, blocks) {
+		device->vk.ResetQueryPool(device->handle, block->pool, block->first, block->used);
+		*array_append(struct query_block, &bracket->blocks) = *block;
+		block->is_borrowed = true;
+	}
+}
+
+/* The host resets and reads them, so the GPU has no more to do and the bracket can stay plain. */
+static void adopt_queries(struct queue *queue, struct bracket *bracket, struct group group)
+{
+	for (uint32_t i = 0; i < group.count; i++)
+		adopt_blocks(queue->device, bracket, &recording_in(queue, group, i)->stamps);
+	for (uint32_t i = 0; i < group.count; i++)
+		adopt_blocks(queue->device, bracket, &recording_in(queue, group, i)->statistics);
+}
+
+static void reserve_readback(struct queue *queue, struct bracket *bracket)
+{
+	size_t size = bracket->stamp_count * sizeof(uint64_t) +
+		      bracket->statistics_count * query_size(queue->device, queue->statistics_kind);
+
+	if (readback_open(&queue->readback, queue->device))
+		bracket->readback_offset = readback_take(&queue->readback, size);
 	bracket->readback_taken = queue->readback.taken;
 }
 
@@ -68,7 +91,7 @@ static void copy_blocks(struct queue *queue, VkCommandBuffer commands, const str
 		queue->device->vk.CmdCopyQueryPoolResults(commands, block->pool, block->first,
 							  block->used, queue->readback.buffer,
 							  *offset, size, COPY_FLAGS);
-		*offset += block->kind == QUERY_STAMP ? STAMP_BLOCK_SIZE : block->used * size;
+		*offset += query_block_size(queue->device, block);
 	}
 }
 
@@ -98,7 +121,8 @@ static void record_begin(struct queue *queue, const struct bracket *bracket, str
 
 static void copy_results(struct queue *queue, const struct bracket *bracket, struct group group)
 {
-	VkDeviceSize stamps = bracket->stamps_offset, statistics = bracket->statistics_offset;
+	VkDeviceSize stamps = bracket->readback_offset;
+	VkDeviceSize statistics = stamps + bracket->stamp_count * sizeof(uint64_t);
 
 	/* NVIDIA's driver needs it to copy what an earlier command buffer wrote. */
 	queue->device->vk.CmdPipelineBarrier(bracket->end, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
@@ -120,14 +144,14 @@ static void record_end(struct queue *queue, const struct bracket *bracket, struc
 	const struct device *device = queue->device;
 
 	write_stamp(queue, bracket->end, 2 * bracket->index + 1);
-	if (bracket->stamps_offset)
+	if (bracket->readback_offset)
 		copy_results(queue, bracket, group);
 	if (!device->reads_on_host)
 		device->vk.CmdCopyQueryPoolResults(bracket->end, queue->query_pool,
 						   2 * bracket->index, 2, queue->readback.buffer,
 						   bracket->index * PAIR_SIZE, sizeof(uint64_t),
 						   COPY_FLAGS);
-	if (bracket->stamps_offset || !device->reads_on_host)
+	if (bracket->readback_offset || !device->reads_on_host)
 		device->vk.CmdPipelineBarrier(bracket->end, VK_PIPELINE_STAGE_TRANSFER_BIT,
 					      VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0, NULL,
 					      0, NULL);
@@ -165,25 +189,41 @@ static void take_samples(struct queue *queue, struct bracket *bracket, struct gr
 	}
 }
 
+static bool make_plain(struct queue *queue, struct bracket *bracket)
+{
+	if (!bracket->is_plain)
+		bracket->is_plain = record(queue, bracket, (struct group){ 0 });
+	return bracket->is_plain;
+}
+
+static bool prepare(struct queue *queue, struct bracket *bracket, struct group group,
+		    bool is_wanted)
+{
+	bool are_spent;
+	size_t blocks = count_queries(queue, bracket, group, &are_spent);
+
+	bracket->readback_offset = 0;
+	if (!blocks)
+		return make_plain(queue, bracket);
+	if (are_spent && queue->device->reads_on_host && make_plain(queue, bracket) &&
+	    buffer_reserve(&bracket->blocks, blocks * sizeof(struct query_block))) {
+		adopt_queries(queue, bracket, group);
+		return true;
+	}
+	if (is_wanted)
+		reserve_readback(queue, bracket);
+	bracket->is_plain = false;
+	return record(queue, bracket, group);
+}
+
 struct bracket *bracket_start(struct queue *queue, struct group group, struct frame_state *frame,
 			      uint64_t signal, uint64_t now)
 {
 	struct device *device = queue->device;
 	struct bracket *bracket = queue_spare_bracket(queue);
-	struct load load = load_of(queue, group);
-	bool is_plain = !load.stamp_blocks && !load.statistics;
 
-	if (!bracket)
+	if (!bracket || !prepare(queue, bracket, group, frame))
 		return NULL;
-	bracket->stamps_offset = bracket->statistics_count = bracket->spans = 0;
-	if (frame && !is_plain)
-		reserve_results(queue, bracket, load);
-	if (!is_plain || !bracket->is_plain) {
-		bracket->is_plain = false;
-		if (!record(queue, bracket, group))
-			return NULL;
-		bracket->is_plain = is_plain;
-	}
 	if (device->reads_on_host)
 		device->vk.ResetQueryPool(device->handle, queue->query_pool, 2 * bracket->index, 2);
 	if (device->capture)

@@ -148,6 +148,7 @@ static void tear_down(struct device *device, const VkAllocationCallbacks *alloca
 	queues_destroy(device);
 	query_store_release(device);
 	frames_release(&device->frames);
+	buffer_release(&device->query_results);
 	buffer_release(&device->readings);
 	device->vk.DestroyDevice(device->handle, allocator);
 }

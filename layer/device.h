@@ -51,7 +51,7 @@ struct device {
 	uint64_t last_submit_ns;
 	uint64_t last_group; /* numbers the bracketed groups of command buffers */
 	bool is_lost;
-	struct buffer readings;
+	struct buffer query_results, readings; /* scratch */
 };
 
 extern struct map devices;

@@ -6,50 +6,12 @@
 
 #define SMALLEST_TABLE 16
 
-struct map_slot {
-	_Atomic uint64_t key;
-	void *_Atomic value;
-};
-
-/* Open addressing, at most half full. */
-struct map_table {
-	struct map_table *outgrown; /* kept, since a reader may still be in it */
-	size_t mask;
-	struct map_slot slots[];
-};
-
-static size_t home_of(const struct map_table *table, uint64_t key)
+void *map_get_locked(struct map *map, uint64_t key)
 {
-	return (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) & table->mask;
-}
-
-/* The slot that holds the key, or else the empty one where it belongs. */
-static struct map_slot *probe(struct map_table *table, uint64_t key)
-{
-	for (size_t i = home_of(table, key);; i = (i + 1) & table->mask) {
-		uint64_t found = table->slots[i].key;
-
-		if (found == key || found == 0)
-			return &table->slots[i];
-	}
-}
-
-static void *look_up(struct map *map, uint64_t key)
-{
-	struct map_table *table = map->table;
-
-	return table ? probe(table, key)->value : NULL;
-}
-
-void *map_get(struct map *map, uint64_t key)
-{
-	unsigned version = map->version;
-	void *value = look_up(map, key);
-
-	if (version % 2 == 0 && map->version == version)
-		return value;
 	pthread_mutex_lock(&map->lock);
-	value = look_up(map, key);
+
+	void *value = map_look_up(map, key);
+
 	pthread_mutex_unlock(&map->lock);
 	return value;
 }
@@ -77,7 +39,7 @@ static int make_room(struct map *map)
 	table->mask = size - 1;
 	for (size_t i = 0; i < old_size; i++)
 		if (old->slots[i].key)
-			fill(probe(table, old->slots[i].key), old->slots[i].key,
+			fill(map_probe(table, old->slots[i].key), old->slots[i].key,
 			     old->slots[i].value);
 	map->table = table;
 	return 0;
@@ -102,7 +64,7 @@ int map_add(struct map *map, uint64_t key, void *value)
 	int r = make_room(map);
 
 	if (r == 0) {
-		fill(probe(map->table, key), key, value);
+		fill(map_probe(map->table, key), key, value);
 		map->count++;
 	}
 	end_change(map);
@@ -113,7 +75,7 @@ int map_add(struct map *map, uint64_t key, void *value)
 static void vacate(struct map_table *table, size_t hole)
 {
 	for (size_t i = (hole + 1) & table->mask; table->slots[i].key; i = (i + 1) & table->mask) {
-		size_t from_home = (i - home_of(table, table->slots[i].key)) & table->mask;
+		size_t from_home = (i - map_home_of(table, table->slots[i].key)) & table->mask;
 
 		if (from_home >= ((i - hole) & table->mask)) {
 			fill(&table->slots[hole], table->slots[i].key, table->slots[i].value);
@@ -128,10 +90,10 @@ void *map_remove(struct map *map, uint64_t key)
 	begin_change(map);
 
 	struct map_table *table = map->table;
-	void *value = look_up(map, key);
+	void *value = map_look_up(map, key);
 
 	if (value) {
-		vacate(table, (size_t)(probe(table, key) - table->slots));
+		vacate(table, (size_t)(map_probe(table, key) - table->slots));
 		map->count--;
 	}
 	end_change(map);

@@ -18,6 +18,12 @@ size_t query_size(const struct device *device, enum query_kind kind)
 	return (size_t)values * sizeof(uint64_t);
 }
 
+size_t query_block_size(const struct device *device, const struct query_block *block)
+{
+	return query_size(device, block->kind) *
+	       (block->kind == QUERY_STAMP ? BLOCK_QUERIES : block->used);
+}
+
 VkQueryPool query_pool_new(struct device *device, enum query_kind kind, uint32_t count)
 {
 	VkQueryPoolCreateInfo info = {

@@ -25,7 +25,7 @@ struct query_block {
 	VkQueryPool pool;
 	uint32_t first, used;
 	enum query_kind kind;
-	bool is_borrowed; /* from a secondary command buffer */
+	bool is_borrowed; /* it belongs to a secondary command buffer, or by now to a bracket */
 };
 
 /* Zero is empty. */
@@ -46,6 +46,9 @@ VkQueryPipelineStatisticFlags query_statistics(const struct device *device, enum
 
 /* Of one query's result, in bytes. */
 size_t query_size(const struct device *device, enum query_kind kind);
+
+/* The room for a block's results. Stamps are found by position, so theirs is always whole. */
+size_t query_block_size(const struct device *device, const struct query_block *block);
 
 /* Returns VK_NULL_HANDLE on failure. */
 VkQueryPool query_pool_new(struct device *device, enum query_kind kind, uint32_t count);

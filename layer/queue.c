@@ -65,6 +65,7 @@ bool queues_create(struct device *device, const VkDeviceCreateInfo *info)
 static void free_brackets(struct list *brackets)
 {
 	list_for_each_safe(struct bracket, bracket, brackets, link) {
+		buffer_release(&bracket->blocks);
 		buffer_release(&bracket->samples);
 		buffer_release(&bracket->segments);
 		free(bracket);

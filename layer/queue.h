@@ -22,9 +22,12 @@ struct bracket {
 	uint32_t buffer_count; /* the program's */
 	struct buffer samples; /* struct capture_sample *, of hardware counters */
 	struct buffer segments;
-	uint32_t stamps_offset; /* in the readback; 0 if nothing was copied there */
-	uint32_t statistics_offset, statistics_count;
-	uint32_t spans;
+
+	/* The results of its recordings' queries are all their stamps, and then their statistics.
+	 */
+	uint32_t stamp_count, statistics_count, spans;
+	struct buffer blocks;     /* struct query_block, if they are to be read on the host */
+	uint32_t readback_offset; /* else where the GPU copies them to, or 0 */
 	uint64_t readback_taken;
 };
 

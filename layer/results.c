@@ -6,6 +6,7 @@
 struct timing {
 	uint64_t stamps[2];
 	uint64_t begin, length;
+	const uint64_t *results; /* of its recordings' queries; NULL if they could not be read */
 };
 
 static bool read_stamps(struct queue *queue, const struct bracket *bracket, uint64_t stamps[2])
@@ -19,6 +20,29 @@ static bool read_stamps(struct queue *queue, const struct bracket *bracket, uint
 			       stamps, sizeof(*stamps), VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
 	memcpy(stamps, readback_at(&queue->readback, bracket->index * size), size);
 	return true;
+}
+
+static const uint64_t *read_queries(struct queue *queue, const struct bracket *bracket)
+{
+	struct device *device = queue->device;
+
+	if (bracket->is_void)
+		return NULL;
+	if (bracket->readback_offset)
+		return readback_at(&queue->readback, bracket->readback_offset);
+
+	array_clear(&device->query_results);
+	array_for_each(const struct query_block, block, &bracket->blocks) {
+		size_t size = query_block_size(device, block);
+		void *results = buffer_extend(&device->query_results, size);
+
+		if (!results ||
+		    device->vk.GetQueryPoolResults(
+			    device->handle, block->pool, block->first, block->used, size, results,
+			    query_size(device, block->kind), VK_QUERY_RESULT_64_BIT) != VK_SUCCESS)
+			return NULL;
+	}
+	return buffer_size(&bracket->blocks) ? buffer_data(&device->query_results) : NULL;
 }
 
 static bool read_timing(struct queue *queue, const struct bracket *bracket, uint64_t now,
@@ -42,18 +66,15 @@ static bool read_timing(struct queue *queue, const struct bracket *bracket, uint
 }
 
 /* In ticks after the bracket began. */
-static uint64_t place_stamp(struct queue *queue, const struct bracket *bracket,
-			    const struct timing *timing, uint32_t stamp)
+static uint64_t place_stamp(struct queue *queue, const struct timing *timing, uint32_t stamp)
 {
 	if (stamp == STAMP_BATCH_BEGIN)
 		return 0;
 	if (stamp == STAMP_BATCH_END)
 		return timing->length;
-	if (!bracket->stamps_offset)
+	if (!timing->results)
 		return UINT64_MAX;
-	return ticks_between(timing->stamps[0],
-			     readback_at(&queue->readback, bracket->stamps_offset)[stamp],
-			     queue->timestamp_bits);
+	return ticks_between(timing->stamps[0], timing->results[stamp], queue->timestamp_bits);
 }
 
 /* `timing` is NULL if the bracket failed. Until the frame is reported, ranges are in ticks. */
@@ -64,8 +85,8 @@ static void add_segments(struct queue *queue, const struct bracket *bracket,
 
 	array_for_each(const struct segment, segment, &bracket->segments) {
 		struct range *range = &ranges[segment->range];
-		uint64_t begin = timing ? place_stamp(queue, bracket, timing, segment->begin) : 0;
-		uint64_t end = timing ? place_stamp(queue, bracket, timing, segment->end) : 0;
+		uint64_t begin = timing ? place_stamp(queue, timing, segment->begin) : 0;
+		uint64_t end = timing ? place_stamp(queue, timing, segment->end) : 0;
 
 		if (!timing || begin > end || end > timing->length) {
 			range->time = value_missing(GPUC_STATUS_FAILED, GPUC_UNIT_NANOSECONDS);
@@ -77,14 +98,12 @@ static void add_segments(struct queue *queue, const struct bracket *bracket,
 	}
 }
 
-static void add_statistics(struct queue *queue, const struct bracket *bracket)
+static void add_statistics(struct queue *queue, const struct bracket *bracket,
+			   const uint64_t *results)
 {
-	if (!bracket->statistics_count)
-		return;
-
 	VkQueryPipelineStatisticFlags counted =
 		query_statistics(queue->device, queue->statistics_kind);
-	const uint64_t *result = readback_at(&queue->readback, bracket->statistics_offset);
+	const uint64_t *result = results + bracket->stamp_count;
 
 	for (uint32_t query = 0; query < bracket->statistics_count; query++)
 		for (int bit = 0; bit < PIPELINE_COUNTER_COUNT; bit++)
@@ -104,7 +123,7 @@ static void add_samples(struct queue *queue, const struct bracket *bracket, uint
 static void add_results(struct queue *queue, const struct bracket *bracket, uint64_t now)
 {
 	struct frame_state *frame = bracket->frame;
-	struct timing timing;
+	struct timing timing = { .results = read_queries(queue, bracket) };
 	struct interval *interval = read_timing(queue, bracket, now, &timing)
 					    ? array_append(struct interval, &frame->intervals)
 					    : NULL;
@@ -116,12 +135,12 @@ static void add_results(struct queue *queue, const struct bracket *bracket, uint
 	} else {
 		share_miss(&frame->batches, GPUC_STATUS_FAILED);
 	}
-	if (bracket->is_void) {
+	if (timing.results)
+		add_statistics(queue, bracket, timing.results);
+	else if (bracket->spans)
 		share_miss(&frame->spans, GPUC_STATUS_FAILED);
-	} else {
-		add_statistics(queue, bracket);
+	if (!bracket->is_void)
 		add_samples(queue, bracket, interval ? timing.length : 0);
-	}
 	frame->last_activity_ns = now;
 	frame->running--;
 }
@@ -133,7 +152,8 @@ void bracket_finish(struct queue *queue, struct bracket *bracket, uint64_t now)
 	array_for_each(struct capture_sample *, sample, &bracket->samples)
 		capture_recycle(*sample);
 	array_clear(&bracket->samples);
-	if (bracket->stamps_offset)
+	queries_give_back(queue->device, &bracket->blocks);
+	if (bracket->readback_offset)
 		readback_return(&queue->readback, bracket->readback_taken);
 	list_remove(&bracket->link);
 	list_append(&queue->spare, &bracket->link);

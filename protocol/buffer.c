@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
-#include <stdbool.h>
 #include <sys/socket.h>
 
 #include "protocol/buffer.h"
@@ -15,7 +14,7 @@ void buffer_release(struct buffer *buffer)
 	*buffer = (struct buffer){ 0 };
 }
 
-static bool reserve(struct buffer *buffer, size_t room)
+bool buffer_reserve(struct buffer *buffer, size_t room)
 {
 	size_t size = buffer_size(buffer);
 
@@ -41,14 +40,6 @@ static bool reserve(struct buffer *buffer, size_t room)
 	return true;
 }
 
-void *buffer_extend(struct buffer *buffer, size_t size)
-{
-	if (!reserve(buffer, size))
-		return NULL;
-	buffer->end += size;
-	return buffer->data + buffer->end - size;
-}
-
 void buffer_consume(struct buffer *buffer, size_t size)
 {
 	buffer->start += size;
@@ -60,7 +51,7 @@ ssize_t buffer_receive(struct buffer *buffer, int fd)
 {
 	ssize_t size;
 
-	if (!reserve(buffer, MAX(MIN(buffer->capacity / 2, LARGEST_READ_AHEAD), 1)))
+	if (!buffer_reserve(buffer, MAX(MIN(buffer->capacity / 2, LARGEST_READ_AHEAD), 1)))
 		return -ENOMEM;
 
 	size_t room = buffer->capacity - buffer->end;
@@ -74,7 +65,7 @@ ssize_t buffer_receive(struct buffer *buffer, int fd)
 
 	/* A full read means a fast sender: make the next one larger. */
 	if ((size_t)size == room && buffer->capacity < LARGEST_READ_AHEAD)
-		reserve(buffer, buffer->capacity);
+		buffer_reserve(buffer, buffer->capacity);
 	return size;
 }
 

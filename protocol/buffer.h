@@ -2,6 +2,7 @@
 /* A queue of bytes that keeps its memory, so a steady stream allocates nothing. Zero is empty. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -23,8 +24,17 @@ static inline void *buffer_data(const struct buffer *buffer)
 
 void buffer_release(struct buffer *buffer);
 
+/* Makes room to append this much. Earlier bytes may move. */
+bool buffer_reserve(struct buffer *buffer, size_t room);
+
 /* Appends uninitialised bytes and returns them, or NULL. Earlier bytes may move. */
-void *buffer_extend(struct buffer *buffer, size_t size);
+static inline void *buffer_extend(struct buffer *buffer, size_t size)
+{
+	if (size >= buffer->capacity - buffer->end && !buffer_reserve(buffer, size))
+		return NULL;
+	buffer->end += size;
+	return buffer->data + buffer->end - size;
+}
 
 /* Drops bytes from the front. They stay readable until the buffer next grows. */
 void buffer_consume(struct buffer *buffer, size_t size);

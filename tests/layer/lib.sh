@@ -72,3 +72,14 @@ validate() {
 complaints_in() {
 	{ grep -ohE '^(VUID|UNASSIGNED|SYNC)[-A-Za-z0-9_]*' "$@" || true; } | sort -u
 }
+
+# Puts scripted-gpu.c below our layer, and above any validation.
+use_scripted_gpu() {
+	cat >scripted.json <<-END
+		{"file_format_version": "1.2.0", "layer": {"name": "VK_LAYER_GPUC_scripted",
+		"type": "GLOBAL", "library_path": "$GPUC_BUILD/tests/layer/.libs/scripted-gpu.so",
+		"api_version": "1.3.0", "implementation_version": "1", "description": "A scripted GPU"}}
+	END
+	export VK_LAYER_PATH=$scratch:/usr/share/vulkan/explicit_layer.d
+	export VK_INSTANCE_LAYERS=VK_LAYER_GPUC_scripted${VK_INSTANCE_LAYERS:+:$VK_INSTANCE_LAYERS}
+}

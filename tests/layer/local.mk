@@ -12,6 +12,8 @@ tests_layer_gpu_clock_LDADD = $(LAYER_TEST_LIBS)
 tests_layer_outbox_LDADD = $(LAYER_TEST_LIBS)
 tests_layer_outline_LDADD = $(LAYER_TEST_LIBS)
 
+THREADED_TESTS += tests/layer/containers
+
 check_LTLIBRARIES += tests/layer/scripted-gpu.la
 tests_layer_scripted_gpu_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 

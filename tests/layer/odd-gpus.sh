@@ -4,13 +4,7 @@
 . "$GPUC_SOURCE/tests/layer/lib.sh"
 need workload
 start_daemon
-
-cat >scripted.json <<-END
-	{"file_format_version": "1.2.0", "layer": {"name": "VK_LAYER_GPUC_scripted", "type": "GLOBAL",
-	"library_path": "$GPUC_BUILD/tests/layer/.libs/scripted-gpu.so", "api_version": "1.3.0",
-	"implementation_version": "1", "description": "A scripted GPU"}}
-END
-export VK_LAYER_PATH=$scratch VK_INSTANCE_LAYERS=VK_LAYER_GPUC_scripted
+use_scripted_gpu
 
 scripted() {
 	record --no-ranges -- workload --frames 5 --passes 0 --copy 64 "$@"

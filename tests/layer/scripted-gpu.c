@@ -6,8 +6,10 @@
  * 250 us into queue 0's batch. It serves one device.
  *
  * Family 0 draws, family 1 only transfers and has 32 bits, and family 2 has no timestamps.
- * $SCRIPTED_FAULT may be lost (the fourth submit), no-timeline or refuses-additions.
+ * $SCRIPTED_FAULT may be lost (the fourth submit), no-timeline or refuses-additions. With
+ * $SCRIPTED_REAL set there is no script, and it only claims to be hardware.
  */
+#include <pthread.h>
 #include <stdbool.h>
 #include <vulkan/vk_layer.h>
 
@@ -52,6 +54,14 @@ static struct {
 static VkDevice device;
 static VkQueue real_queue;
 static const VkQueueFamilyProperties *family;
+
+/* lavapipe uses its queue to read queries. */
+static pthread_mutex_t queue_lock;
+
+static bool is_real(void)
+{
+	return getenv("SCRIPTED_REAL");
+}
 
 static bool has_fault(const char *name)
 {
@@ -110,8 +120,10 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
 	VkResult result = next.CreateDevice(physical, &edited, allocator, ret);
 
 	device = *ret;
-	if (result == VK_SUCCESS)
-		NEXT_ON_DEVICE(GetDeviceQueue)(device, 0, 0, &real_queue);
+	if (result != VK_SUCCESS)
+		return result;
+	NEXT_ON_DEVICE(GetDeviceQueue)(device, 0, 0, &real_queue);
+	*(void **)real_queue = *(void **)device; /* as the loader would have */
 	return result;
 }
 
@@ -120,7 +132,7 @@ static void GetPhysicalDeviceProperties2(VkPhysicalDevice physical,
 {
 	next.GetPhysicalDeviceProperties2(physical, ret);
 	ret->properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
-	ret->properties.limits.timestampPeriod = NS_PER_TICK;
+	ret->properties.limits.timestampPeriod = is_real() ? 1 : NS_PER_TICK;
 }
 
 static void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice physical, uint32_t *count,
@@ -174,6 +186,8 @@ static struct stamp *find_stamp(VkQueryPool pool, uint32_t query)
 static void CmdWriteTimestamp(VkCommandBuffer commands, VkPipelineStageFlagBits stage,
 			      VkQueryPool pool, uint32_t query)
 {
+	if (is_real())
+		return NEXT_ON_DEVICE(CmdWriteTimestamp)(commands, stage, pool, query);
 	if (!family->timestampValidBits || stamp_count == STAMPS_MAX)
 		abort();
 	if (!find_stamp(pool, query)) {
@@ -185,6 +199,7 @@ static void CmdWriteTimestamp(VkCommandBuffer commands, VkPipelineStageFlagBits 
 
 static void ResetQueryPoolEXT(VkDevice handle, VkQueryPool pool, uint32_t first, uint32_t count)
 {
+	NEXT_ON_DEVICE(ResetQueryPoolEXT)(device, pool, first, count);
 	for (uint32_t query = first; query < first + count; query++)
 		if (find_stamp(pool, query))
 			find_stamp(pool, query)->is_available = false;
@@ -194,6 +209,15 @@ static VkResult GetQueryPoolResults(VkDevice handle, VkQueryPool pool, uint32_t 
 				    uint32_t count, size_t size, void *ret, VkDeviceSize stride,
 				    VkQueryResultFlags flags)
 {
+	if (is_real()) {
+		pthread_mutex_lock(&queue_lock);
+
+		VkResult result = NEXT_ON_DEVICE(GetQueryPoolResults)(device, pool, first, count,
+								      size, ret, stride, flags);
+
+		pthread_mutex_unlock(&queue_lock);
+		return result;
+	}
 	for (uint32_t i = 0; i < count; i++) {
 		const struct stamp *stamp = find_stamp(pool, first + i);
 
@@ -226,7 +250,12 @@ static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *i
 		return VK_ERROR_DEVICE_LOST;
 	for (uint32_t i = 0; i < infos->commandBufferCount; i++)
 		write_stamps(infos->pCommandBuffers[i], i == 0 ? begin : begin + BATCH_TICKS);
-	return NEXT_ON_DEVICE(QueueSubmit)(real_queue, count, infos, fence);
+	pthread_mutex_lock(&queue_lock);
+
+	VkResult result = NEXT_ON_DEVICE(QueueSubmit)(real_queue, count, infos, fence);
+
+	pthread_mutex_unlock(&queue_lock);
+	return result;
 }
 
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice handle, const char *name);

@@ -47,3 +47,13 @@ expect_work 'value("pipeline.primitives") == (if .frameIndex % 3 == 2 then 10 el
 expect_work 'all(.values[]; .status == "busy" and .value == null)' \
 	--own-statistics
 expect_work '.values["pipeline.vertices"].status == "unsupported"' --simultaneous --secondaries
+
+# On hardware, the host resets and reads the queries of one-time buffers.
+use_scripted_gpu
+export SCRIPTED_REAL=1
+expect_triangles 240 40 --passes 40 --subpasses 2 --draws 3 --in-flight 3 --labels
+expect_triangles 5 1 --suspend --draws 5 --in-flight 2
+expect_triangles 2 2 --secondaries --passes 2 --in-flight 2
+expect_triangles 4 2 --repeat --draws 2 --in-flight 2
+expect_work 'value("pipeline.primitives") == (if .frameIndex % 3 == 2 then 10 else 1 end)' \
+	--heavy-every 3 --in-flight 3

@@ -1,4 +1,4 @@
-#!/bin/bash
+# shellcheck shell=bash
 # What the layer costs a program, beside no layer, Mesa's overlay, and a program that writes two
 # timestamps itself. Run it through tests/env, after `make check`. It uses lavapipe, or the driver
 # that GPUC_TEST_DRIVER names. The contenders take turns, and each figure is a median of the rounds.
