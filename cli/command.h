@@ -36,6 +36,7 @@ extern const struct command sample_command;
 extern const struct command devices_command;
 extern const struct command counters_command;
 extern const struct command processes_command;
+extern const struct command pause_command;
 extern const struct command report_command;
 extern const struct command compare_command;
 extern const struct command export_command;

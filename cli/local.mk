@@ -10,6 +10,7 @@ cli_gpuc_SOURCES = \
 	cli/main.c \
 	cli/manifest.c cli/manifest.h \
 	cli/names.c cli/names.h \
+	cli/pause.c \
 	cli/print.c cli/print.h \
 	cli/processes.c \
 	cli/recorder.c cli/recorder.h \

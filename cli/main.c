@@ -14,6 +14,7 @@ static const struct command *const commands[] = {
 	&devices_command,
 	&counters_command,
 	&processes_command,
+	&pause_command,
 	&report_command,
 	&compare_command,
 	&export_command,

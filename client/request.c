@@ -8,7 +8,8 @@
 _Static_assert((int)GPUC_STREAM_SAMPLES == SESSION_SAMPLES &&
 		       (int)GPUC_STREAM_FRAMES == SESSION_FRAMES &&
 		       (int)GPUC_STREAM_PROCESSES == SESSION_PROCESSES &&
-		       (int)GPUC_STREAM_CGROUPS == SESSION_CGROUPS,
+		       (int)GPUC_STREAM_CGROUPS == SESSION_CGROUPS &&
+		       (int)GPUC_STREAM_PAUSE == SESSION_PAUSE,
 	       "streams are sent as they are");
 _Static_assert((int)GPUC_REQUEST_RANGES == REQUEST_RANGES &&
 		       (int)GPUC_REQUEST_OWN_PROCESS == REQUEST_OWN_PROCESS &&
@@ -35,7 +36,7 @@ int copy_argument(char **copy, const char *text, size_t size_max)
 
 int gpuc_request_new(enum gpuc_stream stream, struct gpuc_request **ret)
 {
-	if (stream > GPUC_STREAM_CGROUPS)
+	if (stream > GPUC_STREAM_PAUSE)
 		return -EINVAL;
 
 	struct gpuc_request *request = calloc(1, sizeof(*request));

@@ -118,6 +118,7 @@ enum gpuc_stream {
 	GPUC_STREAM_FRAMES,    /**< Every frame of some programs. */
 	GPUC_STREAM_PROCESSES, /**< Each process's use of each device, every period. */
 	GPUC_STREAM_CGROUPS,   /**< The same, summed by cgroup. */
+	GPUC_STREAM_PAUSE, /**< Nothing. While it is open, gpucd leaves the counter bank alone. */
 };
 
 /** What else a request asks for. */
