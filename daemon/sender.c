@@ -89,10 +89,14 @@ int sender_handle(struct sender *sender, const struct message *message)
 		lease_take_back(feed, message->slice);
 		return 0;
 	case MESSAGE_DEVICE_GONE:
-		if (feed->source)
+		if (feed->source) {
 			feed_free(feed);
-		else
-			feed_disconnect(feed);
+			return 0;
+		}
+		/* A destroyed VkDevice has no work left, so the next holder need not wait for any.
+		 */
+		lease_take_back(feed, feed->device->lease.slice);
+		feed_disconnect(feed);
 		return 0;
 	default:
 		if (!feed->published)
