@@ -7,6 +7,9 @@
 #include "cli/recordings/array.h"
 
 #define COUNTER_TRACKS_MAX 2048
+/* Thousands of short processes would otherwise take more memory than one that ran for days. */
+#define DETAILED_RUNS_MAX 64
+#define COARSE_POINTS 128
 #define GPU_BOUND_SHARE 0.85
 
 static struct run *get_run(struct analysis *analysis, const struct subject *subject)
@@ -19,8 +22,15 @@ static struct run *get_run(struct analysis *analysis, const struct subject *subj
 		*run = must(calloc(1, sizeof(**run)));
 		(*run)->subject = subject;
 		(*run)->first_time = (*run)->last_time = NAN;
+		(*run)->point_limit = analysis->detail_room ? TRACK_POINTS_MAX : COARSE_POINTS;
+		analysis->detail_room -= analysis->detail_room > 0;
 	}
 	return *run;
+}
+
+static struct place next_place(const struct run *run)
+{
+	return (struct place){ run->length, run->point_limit };
 }
 
 static int compare_counters(const void *a, const void *b)
@@ -55,7 +65,8 @@ static void catch_up(struct counter_summary *summary, uint64_t length)
 static void add_readings(struct analysis *analysis, struct run *run, const struct reading *readings,
 			 size_t count, double duration)
 {
-	for (const struct reading *reading = readings; reading < readings + count; reading++) {
+	for (size_t i = 0; i < count; i++) {
+		const struct reading *reading = &readings[i];
 		struct counter_history *history = get_history(run, reading->counter);
 
 		/* A first sample covers no time, so it has no amount to add. */
@@ -66,7 +77,7 @@ static void add_readings(struct analysis *analysis, struct run *run, const struc
 		if (isnan(reading->number) || (!history->track.points && analysis->track_room == 0))
 			continue;
 		analysis->track_room -= !history->track.points;
-		track_add(&history->track, run->length, reading->number);
+		track_add(&history->track, next_place(run), reading->number);
 	}
 }
 
@@ -75,20 +86,21 @@ static void advance(struct run *run, double time_ms)
 	if (isnan(run->first_time))
 		run->first_time = time_ms;
 	run->last_time = fmax(run->last_time, time_ms);
-	track_add(&run->times, run->length++, (time_ms - run->first_time) / 1000);
+	track_add(&run->times, next_place(run), (time_ms - run->first_time) / 1000);
+	run->length++;
 }
 
 static struct suspect add_times(struct analysis *analysis, struct run *run,
 				const struct frame *frame)
 {
-	track_add(&run->gpu, run->length, frame->time_ms);
-	track_add(&run->cpu, run->length, frame->interval_ms);
+	track_add(&run->gpu, next_place(run), frame->time_ms);
+	track_add(&run->cpu, next_place(run), frame->interval_ms);
 	run->estimated += frame->time_status == GPUC_STATUS_ESTIMATED;
 	if (!isnan(frame->time_ms + frame->interval_ms)) {
 		run->gpu_sum += frame->time_ms;
 		run->cpu_sum += frame->interval_ms;
 	}
-	return passes_add_frame(&run->passes, run->length, frame, &analysis->pass_room);
+	return passes_add_frame(&run->passes, next_place(run), frame, &analysis->pass_room);
 }
 
 static void add_frame(void *data, const struct subject *subject, const struct frame *frame,
@@ -103,9 +115,9 @@ static void add_frame(void *data, const struct subject *subject, const struct fr
 	if (!(frame->flags & GPUC_FRAME_EXCLUSIVE))
 		suspect = add_times(data, run, frame);
 	if (stutters_add_frame(&run->stutters, run->length, frame, suspect))
-		track_add(&run->stutter_marks, run->length, frame->interval_ms);
+		track_add(&run->stutter_marks, next_place(run), frame->interval_ms);
 	run->flags |= frame->flags;
-	track_add(&run->indexes, run->length, frame->index);
+	track_add(&run->indexes, next_place(run), frame->index);
 	add_readings(data, run, readings, count, frame->interval_ms > 0 ? frame->interval_ms : NAN);
 	advance(run, frame->begin_time);
 }
@@ -154,7 +166,9 @@ int analysis_read(struct analysis *analysis, const char *path, const struct filt
 {
 	static const struct visitor visitor = { add_frame, add_sample, add_grid };
 
-	*analysis = (struct analysis){ .pass_room = PASSES_MAX, .track_room = COUNTER_TRACKS_MAX };
+	*analysis = (struct analysis){ .pass_room = PASSES_MAX,
+				       .track_room = COUNTER_TRACKS_MAX,
+				       .detail_room = DETAILED_RUNS_MAX };
 
 	int r = recording_read(&analysis->recording, path, filter, &visitor, analysis);
 

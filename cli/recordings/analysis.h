@@ -16,6 +16,7 @@ struct counter_history {
 struct run {
 	const struct subject *subject;
 	uint64_t length;
+	size_t point_limit; /* of each of its tracks */
 	double first_time, last_time;
 	struct track times; /* seconds from the first */
 
@@ -37,7 +38,7 @@ struct analysis {
 	struct run **runs; /* programs first, and the longest first */
 	size_t run_count, run_capacity;
 	struct gallery gallery;
-	size_t pass_room, track_room;
+	size_t pass_room, track_room, detail_room;
 };
 
 /* Returns 0, or -1 once it has told the user why not. Release the analysis in either case. */

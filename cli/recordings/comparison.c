@@ -42,9 +42,9 @@ static struct comparison_row *get_row(struct comparison *comparison, enum row_ki
 	return comparison->rows[comparison->count++] = row;
 }
 
-static double track_variance(struct track *track, uint64_t length, double percentile)
+static double track_variance(struct track *track, const struct run *run, double percentile)
 {
-	size_t count = track_fit(track, length, TRACK_POINTS_MAX);
+	size_t count = track_fit(track, run->length, run->point_limit);
 	double series[TRACK_POINTS_MAX];
 
 	for (size_t i = 0; i < count; i++)
@@ -53,7 +53,7 @@ static double track_variance(struct track *track, uint64_t length, double percen
 }
 
 static void add_times(struct comparison *comparison, int side, const char *name,
-		      struct distribution *times, struct track *track, uint64_t length)
+		      struct distribution *times, struct track *track, const struct run *run)
 {
 	static const struct {
 		const char *name;
@@ -75,17 +75,17 @@ static void add_times(struct comparison *comparison, int side, const char *name,
 		side_add(&row->sides[side],
 			 percentile == MEAN ? distribution_mean(times)
 					    : distribution_percentile(times, percentile),
-			 track_variance(track, length, percentile));
+			 track_variance(track, run, percentile));
 	}
 }
 
 static void add_pass(struct comparison *comparison, int side, struct run *run, struct pass *pass)
 {
 	struct comparison_row *row = get_row(comparison, ROW_PASS, text_printf("%s", pass->name));
-	size_t count = track_fit(&pass->track, run->length, TRACK_POINTS_MAX);
+	size_t count = track_fit(&pass->track, run->length, run->point_limit);
 	double series[TRACK_POINTS_MAX];
 
-	track_fit(&run->passes.gpu, run->length, TRACK_POINTS_MAX);
+	track_fit(&run->passes.gpu, run->length, run->point_limit);
 	for (size_t i = 0; i < count; i++)
 		series[i] = pass_mean_at(&run->passes, pass, i);
 	side_add(&row->sides[side], pass_mean(&run->passes, pass),
@@ -94,8 +94,8 @@ static void add_pass(struct comparison *comparison, int side, struct run *run, s
 
 void comparison_add_run(struct comparison *comparison, int side, struct run *run)
 {
-	add_times(comparison, side, "GPU time", &run->statistics.gpu, &run->gpu, run->length);
-	add_times(comparison, side, "frame time", &run->statistics.cpu, &run->cpu, run->length);
+	add_times(comparison, side, "GPU time", &run->statistics.gpu, &run->gpu, run);
+	add_times(comparison, side, "frame time", &run->statistics.cpu, &run->cpu, run);
 	for (size_t i = 0; i < run->passes.count; i++)
 		add_pass(comparison, side, run, run->passes.all[i]);
 	for (size_t i = 0; i < run->counter_count; i++) {
@@ -107,7 +107,7 @@ void comparison_add_run(struct comparison *comparison, int side, struct run *run
 		row->unit = counter->unit;
 		side_add(&row->sides[side],
 			 counter_summary_mean(&history->summary, counter->combine).number,
-			 track_variance(&history->track, run->length, MEAN));
+			 track_variance(&history->track, run, MEAN));
 	}
 }
 

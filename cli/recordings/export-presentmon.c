@@ -158,7 +158,7 @@ static void add_frame(void *data, const struct subject *subject, const struct fr
 {
 	struct log *log = data;
 
-	if (!log->waiting)
+	if (log->capacity == 0)
 		put_headings(log);
 	array_reach(log->waiting, &log->capacity, subject->index);
 
@@ -183,7 +183,7 @@ static int export_layout(const struct export *export, const struct heading *layo
 	struct recording recording;
 	int r = recording_read(&recording, export->path, &export->filter, &visitor, &log);
 
-	if (r == 0 && !log.waiting)
+	if (r == 0 && log.capacity == 0)
 		r = recording_lacks(&recording, &export->filter, "frames");
 	for (size_t i = 0; i < log.capacity; i++)
 		if (log.waiting[i].subject)

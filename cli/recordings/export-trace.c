@@ -64,7 +64,7 @@ static void name_track(struct trace *trace, const struct owner *owner, double ti
 
 static struct owner *get_owner(struct trace *trace, const struct subject *subject)
 {
-	if (!trace->owners) {
+	if (trace->capacity == 0) {
 		writer_open(&trace->writer, trace->stream, false);
 		begin_object(&trace->writer, NULL);
 		write_text(&trace->writer, "displayTimeUnit", "ms");
@@ -218,7 +218,7 @@ int export_trace(const struct export *export)
 	struct recording recording;
 	int r = recording_read(&recording, export->path, &export->filter, &visitor, &trace);
 
-	if (trace.owners) {
+	if (trace.capacity > 0) {
 		end_array(&trace.writer);
 		end_object(&trace.writer);
 		writer_close(&trace.writer);

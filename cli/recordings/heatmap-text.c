@@ -38,9 +38,9 @@ static void set_color(enum layer layer, double level)
 
 	/* The nearest in the 256-colour cube would not always be lighter for more. These are. */
 	static const uint8_t ramp[] = { 53, 54, 60, 61, 31, 36, 37, 42, 77, 113, 148, 184, 226 };
+	const int grey = 244, last = ARRAY_LENGTH(ramp) - 1;
 
-	printf("\033[%d;5;%dm", layer,
-	       isnan(level) ? 244 : ramp[lround(level * (ARRAY_LENGTH(ramp) - 1))]);
+	printf("\033[%d;5;%dm", layer, isnan(level) ? grey : ramp[lround(level * last)]);
 }
 
 static void put_dots(const struct canvas *canvas, double upper, double lower)

@@ -34,7 +34,7 @@ const struct node *parser_parse(struct parser *parser, const char *line, size_t 
 
 /* The parent may be NULL, here and below. */
 #define node_for_each(child, parent)                                                               \
-	for (const struct node *child = (parent) ? (parent) + 1 : NULL;                            \
+	for (const struct node *(child) = (parent) ? (parent) + 1 : NULL;                          \
 	     (child) && (child) < (parent) + (parent)->size; (child) += (child)->size)
 
 static inline const struct node *node_get(const struct node *object, const char *key)

@@ -167,7 +167,7 @@ static double charge_ranges(struct passes *passes, const struct frame *frame, si
 }
 
 /* Returns how far it ran over its usual time. */
-static double settle(struct passes *passes, struct pass *pass, uint64_t position)
+static double settle(struct passes *passes, struct pass *pass, struct place place)
 {
 	pass->frames++;
 	if (isnan(pass->latest_ms)) {
@@ -187,12 +187,12 @@ static double settle(struct passes *passes, struct pass *pass, uint64_t position
 	pass->usual_frame = passes->frames;
 	pass->sum += ms;
 	pass->max = MAX(pass->max, ms);
-	track_add(&pass->track, position, ms);
+	track_add(&pass->track, place, ms);
 	return ms - usual;
 }
 
-struct suspect passes_add_frame(struct passes *passes, uint64_t position, const struct frame *frame,
-				size_t *room)
+struct suspect passes_add_frame(struct passes *passes, struct place place,
+				const struct frame *frame, size_t *room)
 {
 	struct suspect suspect = { 0 };
 
@@ -201,14 +201,14 @@ struct suspect passes_add_frame(struct passes *passes, uint64_t position, const 
 	passes->frames++;
 	passes->gpu_sum += frame->time_ms;
 	passes->touched_count = 0;
-	track_add(&passes->gpu, position, frame->time_ms);
+	track_add(&passes->gpu, place, frame->time_ms);
 
 	double outside = frame->time_ms - charge_ranges(passes, frame, room);
 
 	if (outside > frame->time_ms / 1000)
 		charge(passes, get_pass(passes, NULL, OUTSIDE), outside);
 	for (size_t i = 0; i < passes->touched_count; i++) {
-		double excess = settle(passes, passes->touched[i], position);
+		double excess = settle(passes, passes->touched[i], place);
 
 		if (excess > suspect.excess_ms)
 			suspect = (struct suspect){ passes->touched[i], excess };

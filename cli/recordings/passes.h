@@ -50,8 +50,8 @@ struct suspect {
 void passes_release(struct passes *passes);
 
 /* Each new pass takes one from `*room`. Once that is 0, new ones are counted together. */
-struct suspect passes_add_frame(struct passes *passes, uint64_t position, const struct frame *frame,
-				size_t *room);
+struct suspect passes_add_frame(struct passes *passes, struct place place,
+				const struct frame *frame, size_t *room);
 
 /* Sorts them, costliest first. */
 void passes_finish(struct passes *passes);

@@ -9,7 +9,7 @@
 #define PLOTTED_COUNTERS 24
 #define COUNTER_POINTS 512
 #define HISTOGRAM_BINS 60
-#define HEATMAP_CELLS_MAX 100000
+#define HEATMAP_CELLS_MAX 66000
 
 static void write_track(struct writer *writer, const char *key, struct track *track,
 			uint64_t length, size_t limit,
@@ -24,9 +24,10 @@ static void write_track(struct writer *writer, const char *key, struct track *tr
 }
 
 /* Frame indexes and times need every digit. */
-static void write_axis(struct writer *writer, const char *key, struct track *track, uint64_t length)
+static void write_axis(struct writer *writer, const char *key, struct track *track,
+		       const struct run *run)
 {
-	size_t count = track_fit(track, length, TRACK_POINTS_MAX);
+	size_t count = track_fit(track, run->length, run->point_limit);
 
 	begin_array(writer, key);
 	for (size_t i = 0; i < count; i++)
@@ -55,12 +56,13 @@ void write_counter_plot(struct writer *writer, const struct run *run, size_t ind
 	if (!history->track.points || plotted >= PLOTTED_COUNTERS)
 		return;
 	write_text(writer, "description", history->counter->description);
-	write_series(writer, "plot", &history->track, run->length, COUNTER_POINTS);
+	write_series(writer, "plot", &history->track, run->length,
+		     MIN(run->point_limit, COUNTER_POINTS));
 }
 
 static void write_pass_plot(struct writer *writer, struct run *run, struct pass *pass)
 {
-	size_t count = track_fit(&pass->track, run->length, TRACK_POINTS_MAX);
+	size_t count = track_fit(&pass->track, run->length, run->point_limit);
 
 	begin_object(writer, NULL);
 	write_text(writer, "name", pass->name);
@@ -69,7 +71,7 @@ static void write_pass_plot(struct writer *writer, struct run *run, struct pass 
 		write_rough(writer, pass_mean_at(&run->passes, pass, i));
 	end_array(writer);
 	if (pass->track.shift)
-		write_track(writer, "max", &pass->track, run->length, TRACK_POINTS_MAX, track_max);
+		write_track(writer, "max", &pass->track, run->length, run->point_limit, track_max);
 	end_object(writer);
 }
 
@@ -83,7 +85,7 @@ static void write_pass_plots(struct writer *writer, struct run *run)
 		blamed += passes->all[i]->stutters > 0;
 	blamed_room = MIN(blamed, PLOTTED_PASSES - 2);
 	other_room = PLOTTED_PASSES - blamed_room;
-	track_fit(&run->passes.gpu, run->length, TRACK_POINTS_MAX);
+	track_fit(&run->passes.gpu, run->length, run->point_limit);
 	begin_array(writer, "passes");
 	for (size_t i = 0; i < passes->count; i++) {
 		size_t *room = passes->all[i]->stutters && blamed_room ? &blamed_room : &other_room;
@@ -125,13 +127,13 @@ static void write_histogram(struct writer *writer, struct frame_statistics *stat
 void write_run_plots(struct writer *writer, struct run *run)
 {
 	begin_object(writer, "plot");
-	write_axis(writer, "seconds", &run->times, run->length);
+	write_axis(writer, "seconds", &run->times, run);
 	write_number(writer, "stride", ldexp(1, (int)run->times.shift));
 	if (run->subject->has_frames) {
-		write_axis(writer, "indexes", &run->indexes, run->length);
-		write_series(writer, "cpu", &run->cpu, run->length, TRACK_POINTS_MAX);
-		write_series(writer, "gpu", &run->gpu, run->length, TRACK_POINTS_MAX);
-		write_track(writer, "stutters", &run->stutter_marks, run->length, TRACK_POINTS_MAX,
+		write_axis(writer, "indexes", &run->indexes, run);
+		write_series(writer, "cpu", &run->cpu, run->length, run->point_limit);
+		write_series(writer, "gpu", &run->gpu, run->length, run->point_limit);
+		write_track(writer, "stutters", &run->stutter_marks, run->length, run->point_limit,
 			    track_max);
 		write_pass_plots(writer, run);
 		write_histogram(writer, &run->statistics);

@@ -6,7 +6,7 @@
 #include "cli/recordings/writer.h"
 
 /* People are shown this many programs and devices. JSON has them all. */
-#define RUNS_SHOWN 8
+#define RUNS_SHOWN 6
 
 #define PERCENTILE_COUNT 5
 

@@ -32,12 +32,12 @@ size_t track_fit(struct track *track, uint64_t length, size_t limit)
 	return ((length - 1) >> track->shift) + 1;
 }
 
-void track_add(struct track *track, uint64_t position, double number)
+void track_add(struct track *track, struct place place, double number)
 {
 	if (isnan(number))
 		return;
 
-	size_t index = track_fit(track, position + 1, TRACK_POINTS_MAX) - 1;
+	size_t index = track_fit(track, place.position + 1, place.limit) - 1;
 
 	array_reach(track->points, &track->capacity, index);
 	merge(&track->points[index], (struct point){ number, (float)number, 1 });

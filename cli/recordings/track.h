@@ -20,10 +20,16 @@ struct track {
 	unsigned shift; /* a point covers 1 << shift positions */
 };
 
+/* Where a number belongs. */
+struct place {
+	uint64_t position; /* of its frame or sample, from 0 */
+	size_t limit;      /* on the track's points */
+};
+
 void track_release(struct track *track);
 
-/* The position is that of the frame or sample, from 0. NaN is left out. */
-void track_add(struct track *track, uint64_t position, double number);
+/* NaN is left out. */
+void track_add(struct track *track, struct place place, double number);
 
 /* Makes `length` positions fit in `limit` points, and returns how many they take. */
 size_t track_fit(struct track *track, uint64_t length, size_t limit);

@@ -24,6 +24,9 @@ expect_gate "faster passes" 0 --fail-above 5% slower before
 expect_text "and says so" text 'Faster: '
 expect_gate "new stutters fail, though the median holds" 1 --fail-above 5% before jerky
 
+jq -c 'select(.frameIndex == 0) | .pid = range(100) | .process = "helper"' before | cat - slower >crowd
+expect_gate "the program is found among a hundred others" 1 --fail-above 5% before crowd
+
 made_up seed=5 scale=0.88 >lucky
 made_up seed=6 scale=1.12 >unlucky
 expect_gate "runs that differ as much widen the noise" 0 --fail-above 5% before lucky unlucky vs slower
