@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
 #include <grp.h>
+#include <malloc.h>
 
 #include "daemon/client.h"
 #include "daemon/core.h"
@@ -10,6 +11,7 @@
 #include "daemon/source.h"
 
 #define SHORTEST_SUSPEND_NS NS_PER_S
+#define TRIM_DELAY_NS (200 * NS_PER_MS)
 
 static void settle(void *data)
 {
@@ -18,7 +20,6 @@ static void settle(void *data)
 	core->ready = core->ready || !sources_are_searching(core);
 	list_for_each(struct client, client, &core->clients, link)
 		client_continue(client);
-	sessions_continue_opening(core);
 
 	while (!list_is_empty(&core->stale_feeds))
 		plan_update(container_of(core->stale_feeds.next, struct feed, stale_link));
@@ -28,6 +29,9 @@ static void settle(void *data)
 	}
 	sources_update(core);
 
+	/* Last, since sessions wait on all of the above. What they change brings another round. */
+	sessions_continue_opening(core);
+
 	if (core->settled)
 		core->settled(core->settled_data);
 }
@@ -36,6 +40,16 @@ void core_changed(struct core *core)
 {
 	if (core->settle_timer)
 		timer_set(core->settle_timer, TIMER_NOW);
+}
+
+static void trim(void *data)
+{
+	malloc_trim(0);
+}
+
+void core_trim_soon(struct core *core)
+{
+	timer_hasten(core->trim_timer, now_ns() + TRIM_DELAY_NS);
 }
 
 /* Being preempted between the two reads can only make the result smaller. */
@@ -89,7 +103,8 @@ int core_new(uv_loop_t *loop, const struct settings *settings, const char *sysro
 	list_init(&core->stale_feeds);
 
 	core->settle_timer = timer_new(loop, settle, core);
-	if (!core->settle_timer || sources_add(core) < 0) {
+	core->trim_timer = timer_new(loop, trim, core);
+	if (!core->settle_timer || !core->trim_timer || sources_add(core) < 0) {
 		core_free(core);
 		return -ENOMEM;
 	}
@@ -102,6 +117,7 @@ void core_free(struct core *core)
 {
 	if (!core)
 		return;
+	timer_free(core->trim_timer);
 	timer_free(core->settle_timer);
 	core->settle_timer = NULL;
 	sources_free(core);

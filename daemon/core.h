@@ -26,7 +26,7 @@ struct core {
 	struct list programs;    /* the feeds of programs */
 	struct list stale_feeds; /* whose plans may be out of date */
 
-	struct timer *settle_timer;
+	struct timer *settle_timer, *trim_timer;
 	bool ready;
 	uint64_t suspended_ns; /* CLOCK_BOOTTIME less CLOCK_MONOTONIC, when last looked at */
 	struct buffer scratch;
@@ -48,6 +48,9 @@ void core_set_settings(struct core *core, const struct settings *settings);
 
 /* Has plans, probes, leases and waiting requests brought up to date before the loop next sleeps. */
 void core_changed(struct core *core);
+
+/* Has freed memory handed back to the system soon, so that a crowd that has left leaves no mark. */
+void core_trim_soon(struct core *core);
 
 /* If the machine has slept since the last call, marks a gap in every stream and starts afresh. */
 void core_notice_suspend(struct core *core);

@@ -134,8 +134,9 @@ static void end_slice(struct device *device)
 {
 	struct lease *lease = &device->lease;
 
+	lease->holder->leased_ns = now_ns();
+	lease->pinned.end_ns = MIN(lease->pinned.end_ns, lease->holder->leased_ns);
 	lease->holder = NULL;
-	lease->pinned.end_ns = MIN(lease->pinned.end_ns, now_ns());
 	core_changed(device->core);
 }
 
@@ -260,7 +261,6 @@ static void grant(struct lease *lease, struct feed *feed, uint64_t now)
 	lease->holder = feed;
 	lease->recalled_ns = 0;
 	lease->ends_ns = now + slice_length(++lease->slice);
-	feed->leased_ns = now;
 	send_lease(feed, lease->slice);
 }
 

@@ -48,6 +48,7 @@ int user_admit(struct core *core, uid_t uid, struct user **ret, const char **why
 void user_dismiss(struct user *user)
 {
 	user_refund(user, RESOURCE_CONNECTIONS, 1);
+	core_trim_soon(user->core);
 	user_unref(user);
 }
 
