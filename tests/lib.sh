@@ -16,13 +16,21 @@ unset DISPLAY WAYLAND_DISPLAY GPUC_ENABLE GPUC_DISABLE GPUC_TAG NOTIFY_SOCKET
 lavapipe=/usr/share/vulkan/icd.d/lvp_icd.$(uname -m).json
 export VK_DRIVER_FILES=${GPUC_TEST_DRIVER:-$lavapipe}
 
+# A sanitizer's report fails the test, also when it comes from a process in the background.
+mkdir -m 1777 reports
+for options in ASAN_OPTIONS UBSAN_OPTIONS TSAN_OPTIONS; do
+	export "$options=${!options-}:log_path=$scratch/reports/report"
+done
+
 clean_up() {
-	local pid
+	local pid reports
 	for pid in $(jobs -p); do
 		kill "$pid" 2>/dev/null && kill -CONT "$pid" 2>/dev/null || true
 	done
 	wait
+	reports=$(cat "$scratch"/reports/* 2>/dev/null || true)
 	rm -rf "$scratch"
+	[[ -z $reports ]] || fail "a sanitizer reported: $reports"
 }
 trap clean_up EXIT
 

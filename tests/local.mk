@@ -1,7 +1,7 @@
 TEST_EXTENSIONS = .sh
 LOG_COMPILER = tests/env
 SH_LOG_COMPILER = tests/env bash
-EXTRA_DIST += tests/lib.sh tests/suite.h
+EXTRA_DIST += tests/lib.sh tests/suite.h tests/leaks.supp tests/races.supp
 
 # Those of TESTS that exercise threads, and so also run under ThreadSanitizer.
 THREADED_TESTS =
