@@ -22,3 +22,5 @@ include daemon/probes/gpa/local.mk
 include daemon/probes/drm/local.mk
 
 include daemon/probes/usage/local.mk
+
+include daemon/probes/nvidia/local.mk
