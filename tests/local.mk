@@ -27,3 +27,5 @@ include tests/layer/local.mk
 include tests/models/local.mk
 
 include tests/fuzz/local.mk
+
+include tests/nvidia/local.mk
