@@ -87,6 +87,7 @@ expect_refusal() {
 }
 
 # start_daemon [OPTION...]: sets $daemon to its pid. It is on no bus unless an option says so.
+# shellcheck disable=SC2120
 start_daemon() {
 	rm -f "$GPUC_SOCKET"
 	gpucd --socket "$GPUC_SOCKET" --bus none "$@" &
