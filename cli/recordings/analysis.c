@@ -97,6 +97,9 @@ static struct suspect add_times(struct analysis *analysis, struct run *run,
 	track_add(&run->cpu, next_place(run), frame->interval_ms);
 	run->estimated += frame->time_status == GPUC_STATUS_ESTIMATED;
 	if (!isnan(frame->time_ms + frame->interval_ms)) {
+		/* Start-up says nothing of what limits the program, once there is more to go by. */
+		if (run->busy_frames++ == WINDOW_LEAST)
+			run->gpu_sum = run->cpu_sum = 0;
 		run->gpu_sum += frame->time_ms;
 		run->cpu_sum += frame->interval_ms;
 	}

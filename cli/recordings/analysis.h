@@ -25,9 +25,10 @@ struct run {
 	void *counter_tree;
 
 	struct frame_statistics statistics;
-	uint64_t estimated;      /* frames whose GPU time is an estimate */
-	uint32_t flags;          /* of any frame */
-	double gpu_sum, cpu_sum; /* over the frames that have both */
+	uint64_t estimated;   /* frames whose GPU time is an estimate */
+	uint32_t flags;       /* of any frame */
+	uint64_t busy_frames; /* that have both times */
+	double gpu_sum, cpu_sum;
 	struct track indexes, gpu, cpu, stutter_marks;
 	struct passes passes;
 	struct stutters stutters;

@@ -109,6 +109,9 @@ struct sentences run_caveats(const struct run *run)
 	if (statistics->exclusive)
 		SAY(&caveats, "The times leave out %" PRIu64 " frame%s that a capture slowed.",
 		    statistics->exclusive, plural((double)statistics->exclusive));
+	if (run->passes.start_up_ms)
+		SAY(&caveats, "The passes leave out their first frame, which took %s to start up.",
+		    format_ms(run->passes.start_up_ms).text);
 	if (run->flags & GPUC_FRAME_CLOCKS_PINNED)
 		SAY(&caveats,
 		    "The GPU's clocks were pinned, so it did not run at its usual speed.");

@@ -2,6 +2,7 @@
 /* Plots that zoom together, and their tips. */
 const MARGIN = { left: 58, right: 8, top: 12, bottom: 22 };
 const NO_MARGIN = { left: 0, right: 0, top: 2, bottom: 2 };
+const START_UP_FRAMES = 5;
 const ZOOM_POINTS = 60;
 
 const tip = element("div", { className: "tip", hidden: true });
@@ -104,6 +105,12 @@ class Timeline {
 			{ length: Math.ceil(this.to / stride) - first },
 			(_, index) => first + index,
 		);
+	}
+
+	/* The points that set a plot's scale. Start-up would flatten the rest, unless zoomed in on. */
+	scaling(points) {
+		const settled = points.filter((point) => point * this.plot.stride >= START_UP_FRAMES);
+		return settled.length > 4 * START_UP_FRAMES ? settled : points;
 	}
 
 	title(position, stride) {

@@ -25,7 +25,7 @@ function frameChart(run, timeline, describe) {
 			const y = drawScale(
 				context,
 				box,
-				Math.max(highest(points, ...times.map(peaks)), 0.001) * 1.05,
+				Math.max(highest(timeline.scaling(points), ...times.map(peaks)), 0.001) * 1.05,
 				" ms",
 			);
 
@@ -57,7 +57,10 @@ function passChart(run, timeline, describe) {
 		stride,
 		(context, box, x, points) => {
 			const high =
-				Math.max(highest(points, totals, gpu.mean, ...passes.map(peaks)), 0.001) * 1.05;
+				Math.max(
+					highest(timeline.scaling(points), totals, gpu.mean, ...passes.map(peaks)),
+					0.001,
+				) * 1.05;
 			const y = drawScale(context, box, high, " ms"),
 				rest = theme("line");
 
@@ -110,7 +113,7 @@ function timelineCard(run, timeline) {
 			element("header", {}, element("h2", {}, "GPU time by pass"), legend(passes)),
 			passChart(run, timeline, describe),
 		],
-		faint(`Drag to zoom, and double-click to show all.${merged}`),
+		faint(`Drag to zoom, and double-click to show all. Start-up may run off the top.${merged}`),
 	);
 }
 

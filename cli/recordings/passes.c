@@ -10,6 +10,7 @@
 #define NESTING_MAX 64
 #define PATH_LENGTH_MAX 80
 #define USUAL_FRAMES 16.0
+#define START_UP_RATIO 3
 
 #define OUTSIDE "(outside any pass)"
 #define OVERFLOW "(other passes)"
@@ -191,6 +192,20 @@ static double settle(struct passes *passes, struct pass *pass, struct place plac
 	return ms - usual;
 }
 
+/* A first frame that compiles shaders could outweigh a whole short run. It stays in the tracks. */
+static void forget_start_up(struct passes *passes)
+{
+	for (size_t i = 0; i < passes->count; i++) {
+		struct pass *pass = passes->all[i];
+
+		*pass = (struct pass){ pass->parent, pass->raw_label, pass->name,
+				       .track = pass->track };
+	}
+	passes->start_up_ms = passes->gpu_sum;
+	passes->gpu_sum = 0;
+	passes->frames = 0;
+}
+
 struct suspect passes_add_frame(struct passes *passes, struct place place,
 				const struct frame *frame, size_t *room)
 {
@@ -198,6 +213,9 @@ struct suspect passes_add_frame(struct passes *passes, struct place place,
 
 	if (frame->range_count == 0 || isnan(frame->time_ms))
 		return suspect;
+	if (passes->frames == 1 && passes->start_up_ms == 0 &&
+	    passes->gpu_sum > frame->time_ms * START_UP_RATIO)
+		forget_start_up(passes);
 	passes->frames++;
 	passes->gpu_sum += frame->time_ms;
 	passes->touched_count = 0;

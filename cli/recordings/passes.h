@@ -34,6 +34,7 @@ struct passes {
 	size_t count, capacity;
 	uint64_t frames; /* that had ranges and a GPU time */
 	double gpu_sum;
+	double start_up_ms; /* of a first frame that was left out, or 0 */
 	struct track gpu;
 
 	void *tree;

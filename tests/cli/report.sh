@@ -41,6 +41,11 @@ expect_report "nested labels are charged their own time" nested '[.passes[] | [.
 	[["frame / a / x", 3], ["frame / b / x", 1.125], ["frame / a", 1], ["(outside any pass)", 0.5],
 	 ["frame", 0.25], ["frame / b", 0.125]] and .passes[4].withNestedMs == 5.5'
 
+jq -c 'if .frameIndex == 0 then .timeMs = 9000 | .ranges[2].timeMs = 8990
+	elif .frameIndex == 1 then .cpuFrameTimeMs = 9000 else . end' calm >compiling
+expect_report "start-up does not decide the verdicts" compiling '.bound == "gpu" and
+	[.passes[].meanMs] == [4, 1.5, 0.5] and .timeMs.max == 9000 and (.notes[0] | test("start up"))'
+
 jq -c 'if .type == "frame" then .ranges[].label += " \(.frameIndex)" else . end' calm >unique
 expect_report "labels past the limit still add up" unique \
 	'.passes[0].name == "(other passes)" and ([.passes[].meanMs] | add | near(6))'
