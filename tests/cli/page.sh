@@ -36,4 +36,5 @@ expect_json "it leads with the pass to blame" seen \
 expect_json "the plots, the track and the heat map are drawn" seen '.[0].painted == [true, true, true, true, true]'
 expect_json "a click on a stutter zooms in on it" seen \
 	'.[0] | .zoomed and (.tip | test("Frame time[0-9.]+ ms, peak 2[5-7]"))'
+expect_json "a double click zooms out, and a drag in" seen '.[0] | .zoomedOut and .dragged'
 expect_json "a device has its own tab" seen '.[0].device | contains("54.0 °C")'

@@ -28,6 +28,13 @@ plot.dispatchEvent(
 	}),
 );
 seen.tip = find(".tip").textContent;
+const point = (type, x) =>
+	plot.dispatchEvent(new PointerEvent(type, { pointerId: 1, clientX: box.left + box.width * x }));
+plot.dispatchEvent(new MouseEvent("dblclick"));
+seen.zoomedOut = find(".card button").hidden;
+point("pointerdown", 0.2);
+point("pointerup", 0.4);
+seen.dragged = !find(".card button").hidden;
 seen.images = document.images.length;
 
 find("nav button:last-child").click();
