@@ -21,7 +21,7 @@ check_DATA =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE docs scripts
 
 # configure leaves ${prefix} unexpanded, so templates that hold paths are filled in here.
 substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
@@ -30,6 +30,10 @@ substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
 	-e 's|@datadir[@]|$(datadir)|g' -e 's|@sysconfdir[@]|$(sysconfdir)|g' \
 	-e 's|@pkglibexecdir[@]|$(pkglibexecdir)|g' -e 's|@VERSION[@]|$(VERSION)|g' \
 	$(srcdir)/$@.in > $@
+
+# All that programs of a second architecture need.
+.PHONY: install-libraries
+install-libraries: install-libLTLIBRARIES install-layerLTLIBRARIES install-layer_manifestDATA
 
 include protocol/local.mk
 
@@ -50,6 +54,8 @@ include cli/local.mk
 include dbus/local.mk
 
 include systemd/local.mk
+
+include debian/local.mk
 
 include tests/local.mk
 
