@@ -57,7 +57,7 @@ void collector_note_loss(struct device *device)
 			  (struct message){
 				  .type = MESSAGE_LOST,
 				  .lost = { MAX(device->frames.closed_count, 1), LOST_GAP } });
-	device->plan_flags = device->frames.plan_flags = device->wanted_statistics = 0;
+	device_set_plan(device, 0, 0);
 	device_for_each_queue(queue, device)
 		queue_void_brackets(queue, 0);
 	worker_wake(&device->collector.worker);

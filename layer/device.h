@@ -56,6 +56,13 @@ struct device {
 
 extern struct map devices;
 
+static inline void device_set_plan(struct device *device, uint32_t flags, uint32_t statistics)
+{
+	device->frames.plan_flags = flags;
+	device->plan_flags = flags;
+	device->wanted_statistics = statistics;
+}
+
 /* If not, a submission need not look into its command buffers. */
 static inline bool device_may_be_instrumented(const struct device *device)
 {

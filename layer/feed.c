@@ -69,8 +69,7 @@ static void follow_plan(struct device *device, const struct plan *plan)
 
 	bool is_on = plan->flags & PLAN_FRAMES && !device->is_lost;
 
-	device->plan_flags = device->frames.plan_flags = is_on ? plan->flags : 0;
-	device->wanted_statistics = is_on ? statistics : 0;
+	device_set_plan(device, is_on ? plan->flags : 0, is_on ? statistics : 0);
 	device->latency_ns = is_on ? plan->latency_ns : DEFAULT_LATENCY_NS;
 	collector_follow_plan(device);
 	pthread_mutex_unlock(&device->lock);
@@ -101,7 +100,7 @@ static void forked(struct feed *feed)
 {
 	struct device *device = device_with(feed);
 
-	device->plan_flags = device->frames.plan_flags = device->wanted_statistics = 0;
+	device_set_plan(device, 0, 0);
 	worker_forget(&device->collector.worker);
 }
 

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+#include <assert.h>
+
 #include "layer/frames.h"
 
 static struct frame_state *frame_at(struct list *link)
 {
+	assert(link);
 	return container_of(link, struct frame_state, link);
 }
 
@@ -107,7 +110,7 @@ static struct frame_state *open_frame(struct frames *frames, uint64_t now)
 /* Work without an id joins the newest frame, and an id claims the frame that has none yet. */
 static struct frame_state *find_open(struct frames *frames, struct boundary boundary)
 {
-	if (list_is_empty(&frames->open))
+	if (!frames->open_count)
 		return NULL;
 
 	struct frame_state *newest = frame_at(frames->open.previous);

@@ -120,9 +120,9 @@ FUNCTION_HOOK(CreateInstance, )
 INSTANCE_HOOKS(FUNCTION_HOOK)
 DEVICE_HOOKS(FUNCTION_HOOK)
 
-void instance_functions_load(struct instance_functions *functions, VkInstance instance,
+void instance_functions_load(struct instance_functions *functions, VkInstance handle,
 			     PFN_vkGetInstanceProcAddr get);
-void device_functions_load(struct device_functions *functions, VkDevice device,
+void device_functions_load(struct device_functions *functions, VkDevice handle,
 			   PFN_vkGetDeviceProcAddr get);
 
 /*

@@ -60,9 +60,11 @@ void queues_destroy(struct device *device);
 /* NULL for a queue that the device was not created with. */
 struct queue *queue_of(struct device *device, VkQueue handle);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared here. */
 #define device_for_each_queue(queue, device)                                                       \
 	for (struct queue *queue = (device)->queues;                                               \
 	     queue < (device)->queues + (device)->queue_count; queue++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Adds a spare bracket if there is none, and returns it. NULL past the limit, or on failure. */
 struct bracket *queue_spare_bracket(struct queue *queue);

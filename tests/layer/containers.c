@@ -20,7 +20,7 @@ static uint64_t key_of(uint32_t i)
 
 START_TEST(map_agrees_with_an_array)
 {
-	struct map map = { 0 };
+	static struct map map;
 	bool is_in[KEYS] = { false };
 
 	for (int step = 0; step < 50000; step++) {

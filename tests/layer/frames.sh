@@ -46,6 +46,7 @@ expect_frames "ranges nest" 2 '.ranges[0].timeMs >= .ranges[1].timeMs + .ranges[
 
 # A busy machine can stretch any one interval, so these look at the best of several frames.
 record -- workload --frames 6 --passes 3 --slow-pass 1 --heavy-factor 200 --iterations 50
+# shellcheck disable=SC2016
 expect_json "the slow pass stands out" frames \
 	'[range(3) as $i | map(.ranges[$i].timeMs) | min] | .[1] > 5 * .[0] and .[1] > 5 * .[2]'
 

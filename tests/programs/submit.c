@@ -139,13 +139,18 @@ static void present_windows(struct gpu *gpu, struct slot *slot, unsigned queue)
 		present(gpu, queue, gpu->windows, options.swapchains);
 }
 
+static unsigned queue_for(unsigned submit_number)
+{
+	return options.queues > 1 ? submit_number % options.queues : 0;
+}
+
 static void submit_work(struct gpu *gpu, struct slot *slot, const struct work *work,
 			unsigned number)
 {
 	bool is_last = number + 1 == options.submits;
 	bool has_fence =
 		number + options.queues >= options.submits && !(is_last && options.swapchains > 1);
-	unsigned queue = number % options.queues;
+	unsigned queue = queue_for(number);
 	VkFrameBoundaryEXT boundary = { TYPE(FRAME_BOUNDARY_EXT), .frameID = 1000 + slot->frame,
 					.flags =
 						is_last ? VK_FRAME_BOUNDARY_FRAME_END_BIT_EXT : 0 };
@@ -179,7 +184,7 @@ void frame_submit(struct gpu *gpu, struct slot *slot, struct work *work)
 		CHECK(vkSignalSemaphore(gpu->device, &release));
 	}
 	if (options.swapchains)
-		present_windows(gpu, slot, (options.submits - 1) % options.queues);
+		present_windows(gpu, slot, queue_for(options.submits - 1));
 	slot->is_running = true;
 }
 
