@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The instance, a device, and the objects that every frame uses. */
+#include <dlfcn.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
@@ -56,6 +57,9 @@ VkInstance instance_new(void)
 		extensions[info.enabledExtensionCount++] = "VK_KHR_xcb_surface";
 	}
 	CHECK(vkCreateInstance(&info, NULL, &instance));
+
+	/* Unloaded, lavapipe's own globals would look like leaks to a sanitizer. */
+	dlopen("libvulkan_lvp.so", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 	return instance;
 }
 
