@@ -25,6 +25,8 @@ PKG_CHECK_MODULES([INIH], [inih])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15])
 
 PKG_HAVE_DEFINE_WITH_MODULES([CAIRO], [cairo-png fontconfig], [pictures from gpuc heatmap])
+PKG_HAVE_DEFINE_WITH_MODULES([NCURSES], [ncursesw], [gpuc top])
+PKG_HAVE_DEFINE_WITH_MODULES([MICROHTTPD], [libmicrohttpd >= 0.9.71], [gpuc metrics])
 
 AC_ARG_WITH([systemdsystemunitdir],
 	[AS_HELP_STRING([--with-systemdsystemunitdir=DIR], [units @<:@PREFIX/lib/systemd/system@:>@])],

@@ -18,20 +18,21 @@ struct form {
 	const char *headings[10]; /* those that start with '>' are aligned right */
 	void (*add_row)(struct table *table, const struct gpuc_list *list, size_t index,
 			const struct gpuc_list *devices);
-	void (*add_object)(yajl_gen json, const struct gpuc_list *list, size_t index);
+	void (*add_object)(struct writer *json, const struct gpuc_list *list, size_t index);
 	const char *if_empty;
 };
 
 static void print_json(const struct form *form, const struct gpuc_list *list, size_t first,
 		       size_t end)
 {
-	yajl_gen json = listing_begin(stdout);
+	struct writer json;
 
-	yajl_gen_array_open(json);
+	writer_open(&json, stdout, false);
+	begin_array(&json, NULL);
 	for (size_t i = first; i < end; i++)
-		form->add_object(json, list, i);
-	yajl_gen_array_close(json);
-	listing_end(json, stdout);
+		form->add_object(&json, list, i);
+	end_array(&json);
+	writer_close(&json);
 }
 
 static void print_list(const struct form *form, const struct gpuc_list *list, size_t first,
@@ -67,9 +68,9 @@ static void add_device_row(struct table *table, const struct gpuc_list *list, si
 	table_add_cell(table, "%s", gpuc_device_get_name(device));
 }
 
-static void add_device_object(yajl_gen json, const struct gpuc_list *list, size_t index)
+static void add_device_object(struct writer *json, const struct gpuc_list *list, size_t index)
 {
-	listing_device(json, gpuc_list_get_device(list, index));
+	write_device(json, gpuc_list_get_device(list, index));
 }
 
 static const struct form device_form = {
@@ -95,24 +96,24 @@ static void add_counter_row(struct table *table, const struct gpuc_list *list, s
 		       flags & GPUC_COUNTER_EXCLUSIVE ? " [exclusive]" : "");
 }
 
-static void add_counter_object(yajl_gen json, const struct gpuc_list *list, size_t index)
+static void add_counter_object(struct writer *json, const struct gpuc_list *list, size_t index)
 {
 	const struct gpuc_counter *counter = gpuc_list_get_counter(list, index);
 
-	yajl_gen_map_open(json);
-	listing_text(json, "device", gpuc_counter_get_device(counter));
-	listing_counter_members(json, counter);
-	listing_text(json, "source", gpuc_counter_get_source(counter));
-	listing_text(json, "scope", gpuc_scope_name(gpuc_counter_get_scope(counter)));
-	listing_integer(json, "shortestPeriodNs", gpuc_counter_get_shortest_period_ns(counter));
+	begin_object(json, NULL);
+	write_text(json, "device", gpuc_counter_get_device(counter));
+	write_counter_members(json, counter);
+	write_text(json, "source", gpuc_counter_get_source(counter));
+	write_text(json, "scope", gpuc_scope_name(gpuc_counter_get_scope(counter)));
+	write_number(json, "shortestPeriodNs", gpuc_counter_get_shortest_period_ns(counter));
 	if (*gpuc_counter_get_formula(counter))
-		listing_text(json, "formula", gpuc_counter_get_formula(counter));
-	listing_open_array(json, "flags");
+		write_text(json, "formula", gpuc_counter_get_formula(counter));
+	begin_array(json, "flags");
 	for (uint32_t flag = 1; flag; flag <<= 1)
 		if ((gpuc_counter_get_flags(counter) & flag) && gpuc_counter_flag_name(flag))
-			listing_string(json, gpuc_counter_flag_name(flag));
-	yajl_gen_array_close(json);
-	yajl_gen_map_close(json);
+			write_text(json, NULL, gpuc_counter_flag_name(flag));
+	end_array(json);
+	end_object(json);
 }
 
 static const struct form counter_form = {
@@ -138,21 +139,21 @@ static void add_block_row(struct table *table, const struct gpuc_list *list, siz
 	table_add_cell(table, "0x%" PRIx32, gpuc_block_get_flags(block));
 }
 
-static void add_block_object(yajl_gen json, const struct gpuc_list *list, size_t index)
+static void add_block_object(struct writer *json, const struct gpuc_list *list, size_t index)
 {
 	const struct gpuc_block *block = gpuc_list_get_block(list, index);
 
-	yajl_gen_map_open(json);
-	listing_text(json, "device", gpuc_block_get_device(block));
-	listing_text(json, "name", gpuc_block_get_name(block));
-	listing_integer(json, "instances", gpuc_block_get_instance_count(block));
-	listing_integer(json, "highestEvent", gpuc_block_get_highest_event(block));
-	listing_integer(json, "slots", gpuc_block_get_slot_count(block));
-	listing_integer(json, "globalOnlySlots", gpuc_block_get_global_only_slot_count(block));
-	listing_integer(json, "streamingSlots", gpuc_block_get_streaming_slot_count(block));
-	listing_integer(json, "type", gpuc_block_get_type(block));
-	listing_integer(json, "flags", gpuc_block_get_flags(block));
-	yajl_gen_map_close(json);
+	begin_object(json, NULL);
+	write_text(json, "device", gpuc_block_get_device(block));
+	write_text(json, "name", gpuc_block_get_name(block));
+	write_number(json, "instances", gpuc_block_get_instance_count(block));
+	write_number(json, "highestEvent", gpuc_block_get_highest_event(block));
+	write_number(json, "slots", gpuc_block_get_slot_count(block));
+	write_number(json, "globalOnlySlots", gpuc_block_get_global_only_slot_count(block));
+	write_number(json, "streamingSlots", gpuc_block_get_streaming_slot_count(block));
+	write_number(json, "type", gpuc_block_get_type(block));
+	write_number(json, "flags", gpuc_block_get_flags(block));
+	end_object(json);
 }
 
 static const struct form block_form = {

@@ -43,7 +43,7 @@ static int spawn_daemon(const char *path, int log_fd, int ready_fd, pid_t *ret)
 	return -error;
 }
 
-static int print_last_words(int log_fd)
+static char *last_words(int log_fd)
 {
 	char text[1024];
 	off_t end = lseek(log_fd, 0, SEEK_END), kept = sizeof(text) - 1;
@@ -52,16 +52,16 @@ static int print_last_words(int log_fd)
 	while (size > 0 && text[size - 1] == '\n')
 		size--;
 	if (size <= 0)
-		return print_error("cannot start gpucd: it ended without saying why");
+		return text_printf("cannot start gpucd: it ended without saying why");
 	text[size] = '\0';
 
 	const char *newline = strrchr(text, '\n');
 
-	return print_error("cannot start gpucd: %s", newline ? newline + 1 : text);
+	return text_printf("cannot start gpucd: %s", newline ? newline + 1 : text);
 }
 
-/* Succeeds also if it found another daemon in its place, which may be starting or leaving. */
-static int start_daemon(void)
+/* Returns why not, or NULL: also if another was in its place, which may be starting or leaving. */
+static char *start_daemon(void)
 {
 	const char *path = getenv("GPUC_DAEMON");
 	autoclose int log_fd = memfd_create("gpucd-log", MFD_CLOEXEC);
@@ -70,7 +70,7 @@ static int start_daemon(void)
 	pid_t pid;
 
 	if (log_fd < 0 || pipe2(ready, O_CLOEXEC) < 0)
-		return print_error("cannot start gpucd: %s", strerror(errno));
+		return text_printf("cannot start gpucd: %s", strerror(errno));
 	if (!path || !*path)
 		path = BINDIR "/gpucd";
 
@@ -79,46 +79,55 @@ static int start_daemon(void)
 
 	close(ready[1]);
 	if (r < 0)
-		return print_error("gpucd is not running, and %s cannot be started: %s", path,
+		return text_printf("gpucd is not running, and %s cannot be started: %s", path,
 				   strerror(-r));
 	if (read(ready_fd, &byte, 1) == 1)
-		return EXIT_SUCCESS;
+		return NULL;
 	if (waitpid(pid, &status, 0) == pid && status != 0)
-		return print_last_words(log_fd);
+		return last_words(log_fd);
 	nanosleep(&(struct timespec){ .tv_nsec = START_PAUSE_NS }, NULL);
-	return EXIT_SUCCESS;
+	return NULL;
 }
 
-static int reach_daemon(struct gpuc_client *client)
+/* Returns why not, or NULL. */
+static char *reach_daemon(struct gpuc_client *client)
 {
 	const char *named = getenv("GPUC_SOCKET");
+	char *why = NULL;
+	int r;
 
-	for (int attempt = 0;; attempt++) {
-		int r = gpuc_client_connect(client);
+	for (int attempt = 0; !why && (r = gpuc_client_connect(client)) < 0; attempt++) {
 		bool absent = r == -ENOENT || r == -ECONNREFUSED || r == -ECONNRESET;
 
-		if (r == 0)
-			return EXIT_SUCCESS;
-		if (!absent || (named && *named) || attempt == START_ATTEMPTS)
-			return print_client_error(client);
-		if (start_daemon() != EXIT_SUCCESS)
-			return EXIT_FAILURE;
+		if (absent && !(named && *named) && attempt < START_ATTEMPTS)
+			why = start_daemon();
+		else
+			why = text_cleaned(gpuc_client_get_error(client));
 	}
+	return why;
+}
+
+struct gpuc_client *try_to_connect(char **why)
+{
+	struct gpuc_client *client = NULL;
+	int r = gpuc_client_new(NULL, &client);
+
+	*why = r < 0 ? text_printf("cannot connect to gpucd: %s", strerror(-r))
+		     : reach_daemon(client);
+	if (!*why)
+		return client;
+	gpuc_client_free(client);
+	return NULL;
 }
 
 struct gpuc_client *connect_to_daemon(void)
 {
-	struct gpuc_client *client;
-	int r = gpuc_client_new(NULL, &client);
+	autofree char *why = NULL;
+	struct gpuc_client *client = try_to_connect(&why);
 
-	if (r < 0) {
-		print_error("cannot connect to gpucd: %s", strerror(-r));
-		return NULL;
-	}
-	if (reach_daemon(client) == EXIT_SUCCESS)
-		return client;
-	gpuc_client_free(client);
-	return NULL;
+	if (!client)
+		print_error("%s", why);
+	return client;
 }
 
 struct gpuc_request *make_request(enum gpuc_stream stream, const char *device, const char *counters,
@@ -144,6 +153,19 @@ struct gpuc_request *make_request(enum gpuc_stream stream, const char *device, c
 	print_error("%s: %s", option, r == -EMSGSIZE ? "the value is too long" : strerror(-r));
 	gpuc_request_free(request);
 	return NULL;
+}
+
+/* Only a session of frames spans devices. */
+int print_lacking_counters(struct gpuc_client *client, const char *counters)
+{
+	autorequest struct gpuc_request *request =
+		must(make_request(GPUC_STREAM_FRAMES, NULL, counters, 0));
+	struct gpuc_session *session;
+
+	if (gpuc_session_open(client, request, &session) < 0)
+		return print_client_error(client);
+	gpuc_session_free(session);
+	return print_error("no one device has all of these counters; see 'gpuc counters'");
 }
 
 size_t device_index(const struct gpuc_list *devices, const char *id)

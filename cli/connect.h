@@ -26,12 +26,18 @@ static inline void request_free_indirect(struct gpuc_request **request)
 /* If no daemon runs and $GPUC_SOCKET names none, it starts one that leaves with its last client. */
 struct gpuc_client *connect_to_daemon(void);
 
+/* Likewise, but gives the reason for a failure to the caller, to print and free. */
+struct gpuc_client *try_to_connect(char **why);
+
 /* Prints the client's last error, and returns 1. */
 int print_client_error(const struct gpuc_client *client);
 
 /* GPUC_REQUEST_INTERACTIVE counts only at a terminal. */
 struct gpuc_request *make_request(enum gpuc_stream stream, const char *device, const char *counters,
 				  uint32_t flags);
+
+/* Says why no device had these counters, with the nearest names from all of them. Returns 1. */
+int print_lacking_counters(struct gpuc_client *client, const char *counters);
 
 /* The device with this id or index. */
 const struct gpuc_device *find_device(const struct gpuc_list *devices, const char *name);

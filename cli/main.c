@@ -8,18 +8,19 @@
 
 /* In the order of --help. Each is declared in command.h. */
 static const struct command *const commands[] = {
-	&run_command,
-	&frames_command,
-	&sample_command,
-	&devices_command,
-	&counters_command,
-	&processes_command,
-	&pause_command,
-	&report_command,
-	&compare_command,
-	&export_command,
+	&run_command,      &frames_command,
+	&sample_command,   &devices_command,
+	&counters_command, &processes_command,
+#ifdef HAVE_NCURSES
+	&top_command,
+#endif
+	&pause_command,    &report_command,
+	&compare_command,  &export_command,
 	&heatmap_command,
-	NULL,
+#ifdef HAVE_MICROHTTPD
+	&metrics_command,
+#endif
+	&doctor_command,   NULL,
 };
 
 static void print_help(FILE *stream)

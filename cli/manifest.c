@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include <glob.h>
+#include <yajl/yajl_tree.h>
 
 #include "cli/manifest.h"
 #include "cli/print.h"
@@ -24,22 +24,16 @@ void manifest_make_findable(void)
 		setenv("XDG_DATA_DIRS", extended, true);
 }
 
-static char *find_in(const char *directory)
+static char *find_in(const char *directory, int bits)
 {
-	autofree char *pattern = text_printf("%s/vulkan/implicit_layer.d/*gpuc*.json", directory);
-	glob_t found;
+	autofree char *path =
+		text_printf("%s/vulkan/implicit_layer.d/gpuc-%d.json", directory, bits);
 
-	if (glob(pattern, 0, NULL, &found) != 0)
-		return NULL;
-
-	char *path = must(strdup(found.gl_pathv[0]));
-
-	globfree(&found);
-	return path;
+	return access(path, R_OK) == 0 ? must(strdup(path)) : NULL;
 }
 
 /* The order is that of "Linux Layer Discovery" in the loader's LoaderLayerInterface.md. */
-char *manifest_find(void)
+char *manifest_find(int bits)
 {
 	autofree char *config = text_printf("%s/.config", variable_or("HOME", ""));
 	autofree char *data = text_printf("%s/.local/share", variable_or("HOME", ""));
@@ -50,6 +44,26 @@ char *manifest_find(void)
 	char *rest = all, *path = NULL;
 
 	while (rest && !path)
-		path = find_in(strsep(&rest, ":"));
+		path = find_in(strsep(&rest, ":"), bits);
 	return path;
+}
+
+char *manifest_read_library(const char *manifest)
+{
+	const char *keys[] = { "layer", "library_path", NULL };
+	FILE *file = fopen(manifest, "re");
+	autofree char *text = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return NULL;
+
+	yajl_val root =
+		getdelim(&text, &size, '\0', file) > 0 ? yajl_tree_parse(text, NULL, 0) : NULL;
+	yajl_val path = root ? yajl_tree_get(root, keys, yajl_t_string) : NULL;
+	char *library = path ? must(strdup(path->u.string)) : NULL;
+
+	yajl_tree_free(root);
+	fclose(file);
+	return library;
 }

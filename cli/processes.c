@@ -79,33 +79,45 @@ static int add_programs(struct gpuc_client *client, const struct gpuc_device *de
 	return EXIT_SUCCESS;
 }
 
-static void add_object(yajl_gen json, const struct usage_row *row)
+static void write_values(struct writer *json, const struct gpuc_values *values)
 {
-	yajl_gen_map_open(json);
+	if (!values)
+		return write_verbatim(json, "values", "{}");
+
+	size_t size = gpuc_values_to_json(values, NULL, 0) + 1;
+	autofree char *text = must(malloc(size));
+
+	gpuc_values_to_json(values, text, size);
+	write_verbatim(json, "values", text);
+}
+
+static void add_object(struct writer *json, const struct usage_row *row)
+{
+	begin_object(json, NULL);
 	if (!options.cgroups) {
-		listing_integer(json, "pid", row->pid);
-		listing_text(json, "process", row->process);
-		listing_string(json, "sendsFrames");
-		yajl_gen_bool(json, row->sends_frames);
+		write_number(json, "pid", row->pid);
+		write_text(json, "process", row->process);
+		write_boolean(json, "sendsFrames", row->sends_frames);
 	}
 	if (row->measured && !options.cgroups)
-		listing_integer(json, "uid", row->uid);
+		write_number(json, "uid", row->uid);
 	if (row->measured)
-		listing_text(json, "cgroup", row->cgroup);
-	listing_text(json, "device", row->device);
-	listing_values(json, kept_values_all(&row->values));
-	yajl_gen_map_close(json);
+		write_text(json, "cgroup", row->cgroup);
+	write_text(json, "device", row->device);
+	write_values(json, kept_values_all(&row->values));
+	end_object(json);
 }
 
 static void print_json(const struct usage_rows *rows)
 {
-	yajl_gen json = listing_begin(stdout);
+	struct writer json;
 
-	yajl_gen_array_open(json);
+	writer_open(&json, stdout, false);
+	begin_array(&json, NULL);
 	for (size_t i = 0; i < rows->count; i++)
-		add_object(json, &rows->items[i]);
-	yajl_gen_array_close(json);
-	listing_end(json, stdout);
+		add_object(&json, &rows->items[i]);
+	end_array(&json);
+	writer_close(&json);
 }
 
 static void add_columns(struct table *table, struct names *names, const struct usage_rows *rows)

@@ -44,41 +44,44 @@ static bool is_among(const char *name, struct gpuc_session *const *sessions, siz
 	return false;
 }
 
-static void write_counters(yajl_gen json, struct gpuc_session *const *sessions, size_t count)
+static void write_counters(struct writer *json, struct gpuc_session *const *sessions, size_t count)
 {
 	const struct gpuc_counter *counter;
 
-	listing_open_array(json, "counters");
+	begin_array(json, "counters");
 	for (size_t i = 0; i < count; i++) {
 		const struct gpuc_list *counters = gpuc_session_get_counters(sessions[i]);
 
 		for (size_t j = 0; (counter = gpuc_list_get_counter(counters, j)); j++) {
 			if (is_among(gpuc_counter_get_name(counter), sessions, i))
 				continue;
-			yajl_gen_map_open(json);
-			listing_counter_members(json, counter);
-			yajl_gen_map_close(json);
+			begin_object(json, NULL);
+			write_counter_members(json, counter);
+			end_object(json);
 		}
 	}
-	yajl_gen_array_close(json);
+	end_array(json);
 }
 
-static void write_origin(yajl_gen json, char **command, const struct gpuc_list *devices)
+static void write_origin(struct writer *json, char **command, const struct gpuc_list *devices)
 {
 	char created[32];
 
 	strftime(created, sizeof(created), "%FT%TZ", gmtime(&(time_t){ time(NULL) }));
-	listing_text(json, "created", created);
+	write_text(json, "created", created);
 
-	listing_open_array(json, "command");
-	for (char **word = command; word && *word; word++)
-		listing_string(json, *word);
-	yajl_gen_array_close(json);
+	begin_array(json, "command");
+	for (char **word = command; word && *word; word++) {
+		autofree char *clean = text_cleaned(*word);
 
-	listing_open_array(json, "devices");
+		write_text(json, NULL, clean);
+	}
+	end_array(json);
+
+	begin_array(json, "devices");
 	for (size_t i = 0; i < gpuc_list_get_count(devices); i++)
-		listing_device(json, gpuc_list_get_device(devices, i));
-	yajl_gen_array_close(json);
+		write_device(json, gpuc_list_get_device(devices, i));
+	end_array(json);
 }
 
 void recorder_start(struct recorder *recorder, char **command, const struct gpuc_list *devices,
@@ -95,16 +98,17 @@ void recorder_start(struct recorder *recorder, char **command, const struct gpuc
 	if (recorder->stream != stdout && fstat(fd, &file) == 0 && S_ISREG(file.st_mode))
 		note_result(recorder, ftruncate(fd, 0) == 0);
 
-	yajl_gen json = listing_begin(recorder->stream);
+	struct writer json;
 
-	yajl_gen_map_open(json);
-	listing_text(json, "type", "header");
-	listing_text(json, "format", "gpuc");
-	listing_integer(json, "version", FORMAT_VERSION);
-	write_origin(json, command, devices);
-	write_counters(json, sessions, session_count);
-	yajl_gen_map_close(json);
-	listing_end(json, recorder->stream);
+	writer_open(&json, recorder->stream, false);
+	begin_object(&json, NULL);
+	write_text(&json, "type", "header");
+	write_text(&json, "format", "gpuc");
+	write_number(&json, "version", FORMAT_VERSION);
+	write_origin(&json, command, devices);
+	write_counters(&json, sessions, session_count);
+	end_object(&json);
+	writer_close(&json);
 	recorder_flush(recorder);
 }
 

@@ -63,7 +63,7 @@ static void take_frame(const struct gpuc_event *event, void *summary)
 
 static void explain_no_frames(const char *program)
 {
-	autofree char *manifest = manifest_find();
+	autofree char *manifest = manifest_find(NATIVE_BITS);
 
 	if (!manifest)
 		print_error("no frames: the Vulkan layer is not installed under " DATADIR

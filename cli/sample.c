@@ -80,8 +80,6 @@ static void show_sample(const struct gpuc_event *event, void *data)
 /* A device that lacks a counter is left out, unless all do. Any other refusal is final. */
 static int open_on_every_device(struct live *live, struct gpuc_request *request)
 {
-	autofree char *first_refusal = NULL;
-
 	for (size_t i = 0; i < gpuc_list_get_count(live->devices); i++) {
 		gpuc_request_set_device(request,
 					gpuc_device_get_id(gpuc_list_get_device(live->devices, i)));
@@ -90,13 +88,11 @@ static int open_on_every_device(struct live *live, struct gpuc_request *request)
 
 		if (r < 0 && r != -ENOENT)
 			return print_client_error(live->client);
-		if (r < 0 && !first_refusal)
-			first_refusal = text_cleaned(gpuc_client_get_error(live->client));
 	}
-	if (live->session_count > 0)
-		return EXIT_SUCCESS;
-	return print_error("%s",
-			   first_refusal ? first_refusal : "no GPU was found; see 'gpuc doctor'");
+	if (gpuc_list_get_count(live->devices) == 0)
+		return print_error("no GPU was found; see 'gpuc doctor'");
+	return live->session_count > 0 ? EXIT_SUCCESS
+				       : print_lacking_counters(live->client, options.counters);
 }
 
 static void take_grant(struct view *view, const struct gpuc_session *session)

@@ -99,6 +99,12 @@ void write_boolean(struct writer *writer, const char *key, bool value)
 	yajl_gen_bool(writer->yajl, value);
 }
 
+void write_verbatim(struct writer *writer, const char *key, const char *json)
+{
+	write_key(writer, key);
+	write_digits(writer, json, strlen(json));
+}
+
 void write_rough(struct writer *writer, double number)
 {
 	char digits[DECIMAL_SIZE];

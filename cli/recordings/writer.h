@@ -24,5 +24,8 @@ void write_text(struct writer *writer, const char *key, const char *text);
 void write_number(struct writer *writer, const char *key, double number);
 void write_boolean(struct writer *writer, const char *key, bool value);
 
+/* For text that is JSON already. */
+void write_verbatim(struct writer *writer, const char *key, const char *json);
+
 /* To four digits, which is all that a plot can show. */
 void write_rough(struct writer *writer, double number);

@@ -25,11 +25,11 @@ expect_refusal "a full disk" "No space left" sh -c 'gpuc counters >/dev/full'
 expect_refusal "a process without the layer" "not under the layer.*GPUC_ENABLE=1" gpuc frames -p $$
 expect_refusal "no such process" "no process 2147483647" gpuc frames --pid 2147483647
 
-gpuc devices --json >devices
-device=$(jq -r '.[] | select(.name | test("llvmpipe")) | .id' devices)
+gpuc devices --json >devices.json
+device=$(jq -r '.[] | select(.name | test("llvmpipe")) | .id' devices.json)
 gpuc devices | grep -E "^ +[0-9]+  $device .* llvmpipe" || fail "no row for $device"
-gpuc counters --device "$device" --json >counters
-expect_json "counters" counters '.[0] | all(.device == "'"$device"'") and
+gpuc counters --device "$device" --json >counters.json
+expect_json "counters" counters.json '.[0] | all(.device == "'"$device"'") and
 	any(.name == "pipeline.vertices" and .unit == "generic" and .scope == "frame")'
 expect_equal "no blocks" "$(gpuc counters --device "$device" --blocks --json)" "[]"
 
@@ -38,18 +38,18 @@ expect_json "a recording of samples" samples 'map(.type) == ["header", "sample",
 	and (.[1].values | keys) == ["frame.count", "frame.rate"] and .[3].durationNs == 1e8'
 expect_equal "a table of samples" \
 	"$(gpuc sample -d "$device" -c frame.count -p 100ms -n 1 | xargs)" \
-	"TIME GPU frame.count 0.000 s $(jq "map(.id) | index(\"$device\")" devices) not_scheduled"
+	"TIME GPU frame.count 0.000 s $(jq "map(.id) | index(\"$device\")" devices.json) not_scheduled"
 
 name=$'m\e[2J"\xff'
 cp "$GPUC_BUILD/client/examples/.libs/marks" "$name"
 LD_LIBRARY_PATH=$GPUC_BUILD/client/.libs "./$name" 1000000 &
 program=$!
-gpuc frames --pid $program --count 3 --json >frames
-expect_json "frames" frames 'length == 3 and all(.process == "m?[2J\"?" and .uiViewCount == 1)'
+gpuc frames --pid $program --count 3 --json >frames.json
+expect_json "frames" frames.json 'length == 3 and all(.process == "m?[2J\"?" and .uiViewCount == 1)'
 gpuc frames -n 2 >table
 expect_equal "the table is aligned" "$(awk '{ print length }' table | uniq -c | awk '{ print $1 }')" 3
-gpuc processes --json >processes
-expect_json "processes" processes ".[0] | any(.pid == $program and .sendsFrames)"
+gpuc processes --json >processes.json
+expect_json "processes" processes.json ".[0] | any(.pid == $program and .sendsFrames)"
 
 (trap '' PIPE && gpuc frames --json 2>said | head -1 >/dev/null)
 (trap '' PIPE && gpuc frames 2>>said | head -1 >/dev/null)
@@ -65,7 +65,7 @@ gpuc frames --pid $program -o restarted 2>said &
 follower=$!
 wait_until grep -qs frameIndex restarted
 kill -KILL "$daemon"
-wait "$daemon" || true
+wait "$daemon" 2>/dev/null || true
 start_daemon
 resumed() {
 	sed -n '/"gap"/,$p' restarted | grep frameIndex >/dev/null

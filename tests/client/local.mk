@@ -1,13 +1,18 @@
 client_test_programs = tests/client/frame-test tests/client/session-test
 client_test_scripts = \
 	tests/client/commands.sh \
+	tests/client/doctor.sh \
+	tests/client/help.sh \
 	tests/client/library.sh \
+	tests/client/metrics.sh \
+	tests/client/prometheus.sh \
 	tests/client/run.sh \
+	tests/client/top.sh \
 	tests/client/transient.sh
 
 check_PROGRAMS += $(client_test_programs)
 TESTS += $(client_test_programs) $(client_test_scripts)
-EXTRA_DIST += $(client_test_scripts)
+EXTRA_DIST += $(client_test_scripts) tests/client/machine.sh
 
 tests_client_frame_test_SOURCES = tests/client/frame-test.c
 tests_client_frame_test_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
