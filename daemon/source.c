@@ -203,12 +203,18 @@ static bool has_gone_silent(const struct feed *feed, uint64_t now)
 		       now;
 }
 
+/* A restart would interrupt the GPUs that still answer, so it waits until none does. */
 static bool has_hung(const struct source *source)
 {
-	list_for_each(struct feed, feed, &source->sender.feeds, sender_link)
+	bool any_is_silent = false;
+
+	list_for_each(struct feed, feed, &source->sender.feeds, sender_link) {
 		if (has_gone_silent(feed, now_ns()))
-			return true;
-	return false;
+			any_is_silent = true;
+		else if (feed->needed)
+			return false;
+	}
+	return any_is_silent;
 }
 
 static void on_timer(void *data)

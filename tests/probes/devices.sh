@@ -20,16 +20,18 @@ for file in "${unasked[@]}"; do
 done
 echo "ok: only what was asked for is read"
 
-grows() { (($(wc -l <"$1") > $2)); }
 gpuc sample --device 1 -c gpu.busy --period 100ms --json >hung.json &
 hung=$!
-is_hung() { grep -qs 'wait_for_partner\|fifo_open\|pipe_wait' /proc/"$(probe_pids drm)"/task/*/wchan || [[ -s hung.json ]]; }
-wait_until is_hung
+probe=$(probe_pids drm)
+
+# Longer than the daemon's patience with a silent probe.
+has_failed_for_long() { (($(grep -c failed hung.json) > 85)); }
+wait_until has_failed_for_long
 seen=$(wc -l <first.json)
 later_readings() { (($(tail -n +"$seen" first.json | grep -c '"ok"') > 3)); }
 wait_until later_readings
-expect_json "a hung read gives no number" hung.json 'all(.values["gpu.busy"].value == null)'
-echo "ok: and the other GPU carries on"
+expect_equal "a hung read gives no number" "$(grep -c '"ok"' hung.json)" 0
+expect_equal "the other GPU carries on, with no restart" "$(probe_pids drm)" "$probe"
 kill $hung
 
 descriptors() { find /proc/"$(probe_pids drm)"/fd -lname '*root*' | wc -l; }

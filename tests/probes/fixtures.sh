@@ -72,7 +72,7 @@ expect_sample() {
 
 # has_line FILE FILTER: a record of a growing stream passes the filter.
 has_line() {
-	jq -Rne "$plain any(inputs | fromjson?; $2)" "$1" >/dev/null
+	jq -Rne "$plain [inputs | fromjson?] | any($2)" "$1" >/dev/null
 }
 
 lists() {
