@@ -89,8 +89,9 @@ bool text_find_line(const char *text, const char *key, char *value, size_t size)
 {
 	while (!has_prefix(text, key)) {
 		text = strchr(text, '\n');
-		if (!text++)
+		if (!text)
 			return false;
+		text++;
 	}
 	text += strlen(key);
 	snprintf(value, size, "%.*s", (int)strcspn(text, "\r\n"), text);

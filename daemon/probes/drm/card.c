@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -7,6 +8,8 @@
 
 #include "daemon/probes/drm/card.h"
 #include "daemon/probes/sysfs.h"
+
+#define SEARCHES_AFTER_A_CHANGE 3
 
 static const struct {
 	const char *driver;
@@ -174,17 +177,47 @@ void card_free(struct card *card)
 	free(card);
 }
 
-/* Arm's own kernel driver has no DRM node. Cards sort before render nodes, which they stand for. */
-int cards_discover(void (*announce)(struct card *card))
+static uint64_t listing_stamp(int classes, const char *name)
 {
-	autofree char *classes = format_text("%s/sys/class", probe_sysroot());
-	autoclose int readable = sysfs_open_directory(AT_FDCWD, classes);
+	int fd = openat(classes, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct stat folder;
+
+	if (fd < 0)
+		return 0;
+
+	DIR *listing = must(fdopendir(fd));
+	uint64_t sum = fstat(fd, &folder) == 0 ? folder.st_mtim.tv_nsec : 0;
+
+	for (struct dirent *entry; (entry = readdir(listing));)
+		sum = sum * 31 + entry->d_ino;
+	closedir(listing);
+	return sum;
+}
+
+/* A search costs as much as many readings. A device that has just come may not be complete yet. */
+static bool may_have_changed(int classes)
+{
+	static uint64_t last;
+	static unsigned searches;
+	uint64_t now = listing_stamp(classes, "drm") + listing_stamp(classes, "hwmon") +
+		       listing_stamp(classes, "devfreq");
+
+	if (now != last)
+		searches = 0;
+	last = now;
+	if (searches == SEARCHES_AFTER_A_CHANGE)
+		return false;
+	searches++;
+	return true;
+}
+
+/* Arm's own kernel driver has no DRM node. Cards sort before render nodes, which they stand for. */
+static void search(const char *classes, void (*announce)(struct card *card))
+{
 	autoglob glob_t nodes =
 		sysfs_glob(classes, "{drm/card,drm/renderD,misc/mali}[0-9]*/device");
 	autofree char(*seen)[NAME_SIZE] = must(calloc(nodes.gl_pathc + 1, NAME_SIZE));
 
-	if (readable < 0)
-		return readable;
 	for (size_t i = 0; i < nodes.gl_pathc; i++) {
 		char *path = nodes.gl_pathv[i];
 
@@ -197,7 +230,7 @@ int cards_discover(void (*announce)(struct card *card))
 
 		for (size_t j = 0; j < i; j++)
 			is_new &= !streq(seen[j], card->id);
-		strcpy(seen[i], card->id); /* NOLINT: the sizes are equal */
+		memcpy(seen[i], card->id, NAME_SIZE);
 		if (is_new) {
 			find_adreno(card);
 			card->stamp = stamp(card);
@@ -207,6 +240,18 @@ int cards_discover(void (*announce)(struct card *card))
 		else
 			card_free(card);
 	}
+}
+
+int cards_discover(void (*announce)(struct card *card))
+{
+	autofree char *path = format_text("%s/sys/class", probe_sysroot());
+	autoclose int classes = sysfs_open_directory(AT_FDCWD, path);
+
+	if (classes < 0)
+		return classes;
+	if (!may_have_changed(classes))
+		return -EALREADY;
+	search(path, announce);
 	return 0;
 }
 

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 
 #include "daemon/probes/drm/file.h"
 #include "daemon/probes/probe.h"
@@ -45,10 +47,16 @@ enum gpuc_status status_of_refusal(int error)
 /* sysfs makes a file anew for each read from its start. A copy of it may have been replaced. */
 static ssize_t read_whole(struct file *file)
 {
+	struct statfs system;
+
 	if (file->fd >= 0)
 		return pread(file->fd, file->bytes, FILE_SIZE_MAX, 0);
 	file->fd = open(file->path, O_RDONLY | O_CLOEXEC);
-	return file->fd < 0 ? -1 : read(file->fd, file->bytes, FILE_SIZE_MAX);
+	if (file->fd < 0)
+		return -1;
+	if (file->tick == 0)
+		file->is_live = fstatfs(file->fd, &system) == 0 && system.f_type == SYSFS_MAGIC;
+	return read(file->fd, file->bytes, FILE_SIZE_MAX);
 }
 
 enum gpuc_status file_read(struct file *file, uint64_t tick)
@@ -62,7 +70,7 @@ enum gpuc_status file_read(struct file *file, uint64_t tick)
 	file->status = size < 0 ? status_of_refusal(errno) : GPUC_STATUS_OK;
 	file->size = MAX(size, 0);
 	file->bytes[file->size] = '\0';
-	if (size < 0 || *probe_sysroot())
+	if (size < 0 || !file->is_live)
 		file_close(file);
 	return file->status;
 }

@@ -9,6 +9,7 @@
 struct file {
 	char *path;
 	int fd;
+	bool is_live; /* in sysfs itself, where it is kept open */
 	uint64_t tick;
 	enum gpuc_status status;
 	size_t size;

@@ -75,8 +75,9 @@ static enum gpuc_status parse_level(const char *line, const char *mark, double *
 {
 	const char *clock = memchr(line, ':', mark - line);
 
-	if (!clock++)
+	if (!clock)
 		return GPUC_STATUS_FAILED;
+	clock++;
 
 	enum gpuc_status status = take_integer(&clock, ret);
 
