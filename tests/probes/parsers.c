@@ -101,7 +101,7 @@ static struct buffer clients;
 static void add_client(uint32_t pid, uint64_t id, unsigned ms, const char *driver, const char *keys)
 {
 	struct client *client = array_add(struct client, &clients);
-	char text[1024];
+	char text[FDINFO_SIZE_MAX];
 
 	*client = (struct client){ .owner.pid = pid, .read_ns = ms * NS_PER_MS };
 	snprintf(text, sizeof(text), "drm-driver:\t%s\ndrm-client-id:\t%" PRIu64 "\n%s", driver, id,
@@ -206,6 +206,31 @@ START_TEST(shares_add_up_to_the_time_that_was_used)
 }
 END_TEST
 
+START_TEST(the_largest_table_fits_in_a_message)
+{
+	static const uint32_t counts[] = { 512, CLIENTS_MAX };
+	char keys[4096], *end = keys;
+	struct buffer output = { 0 };
+
+	for (int i = 0; i < FDINFO_ENGINES_MAX; i++)
+		end += sprintf(
+			end,
+			"drm-engine-%d: 1 ns\ndrm-cycles-%d: 1\ndrm-maxfreq-%d: 1\ndrm-total-%d: 1\n",
+			i, i, i, i);
+	for (size_t round = 0; round < ARRAY_LENGTH(counts); round++) {
+		for (uint32_t i = 0; i < counts[round]; i++)
+			add_client(i, i, 1, "any", keys);
+		update();
+
+		struct message message = { MESSAGE_USAGE, .usage = ledger_table(&ledger) };
+
+		ck_assert_uint_eq(message.usage.process_count, counts[round]);
+		ck_assert_int_eq(message_write(&output, &message), 0);
+	}
+	buffer_release(&output);
+}
+END_TEST
+
 START_TEST(no_fdinfo_gives_an_invalid_value)
 {
 	static const char *const words[] = {
@@ -253,4 +278,5 @@ TEST_MAIN("parsers", texts_give_a_number_or_a_reason, no_table_gives_an_impossib
 	  a_count_that_steps_back_is_held_and_then_given_up,
 	  only_amdgpu_means_zero_by_leaving_an_engine_out,
 	  the_busiest_engine_counts_and_a_new_client_makes_an_estimate,
-	  shares_add_up_to_the_time_that_was_used, no_fdinfo_gives_an_invalid_value)
+	  shares_add_up_to_the_time_that_was_used, the_largest_table_fits_in_a_message,
+	  no_fdinfo_gives_an_invalid_value)

@@ -77,3 +77,27 @@ echo "ok: descriptors that come and go, and processes that end"
 kill "$(probe_pids usage)" $!
 wait_until switch_is 0
 echo "ok: Mali's switch is on while it is needed, and put back even when the probe is told to end"
+
+# On the real /proc, CPU time and the number of descriptors say whom to scan. This process is real in
+# those, and only its fdinfo is made up.
+wait_until has_no_probe usage
+rm -r root/proc/*
+mkdir dri
+mkfifo orders
+touch dri/renderD128
+bash -c 'while read -r order; do eval "$order"; done' 0<>orders &
+real=$!
+process $real real
+mkdir root/proc/$real/fdinfo
+ln -s /proc/$real/fd root/proc/$real/fd
+gpuc processes --device 2 --period 60s >/dev/null &
+wait_until switch_is 3
+ln -s "$(probe_pids usage)" root/proc/self
+wait_until pids_are '[]'
+
+echo 'exec 7<dri/renderD128' >orders
+wait_until test -e /proc/$real/fd/7
+put root/proc/$real/fdinfo "7=$(amd 48)"
+echo 'exec 8</dev/null' >orders
+wait_until pids_are "[$real]"
+echo "ok: a live process that opens the GPU is found"

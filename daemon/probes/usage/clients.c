@@ -28,13 +28,6 @@ static bool has_better_claim(const struct usage_process *a, const struct usage_p
 	return a_start && b_start && a_start != b_start ? a_start < b_start : a->pid < b->pid;
 }
 
-static int compare_ids(const void *first, const void *second)
-{
-	const struct client *a = first, *b = second;
-
-	return (a->info.client > b->info.client) - (a->info.client < b->info.client);
-}
-
 static int compare_owners(const void *first, const void *second)
 {
 	const struct client *a = first, *b = second;
@@ -42,21 +35,17 @@ static int compare_owners(const void *first, const void *second)
 	return (a->owner.pid > b->owner.pid) - (a->owner.pid < b->owner.pid);
 }
 
-static void merge_shared(struct buffer *clients)
+static void add_once(struct buffer *clients, const struct client *client)
 {
-	struct client *kept = NULL;
-
-	array_sort(clients, sizeof(struct client), compare_ids);
-	array_for_each(struct client, client, clients) {
-		if (!kept)
-			kept = client;
-		else if (compare_ids(kept, client) != 0)
-			memmove(++kept, client, sizeof(*client));
-		else if (has_better_claim(&client->owner, &kept->owner))
-			*kept = *client;
+	array_for_each(struct client, earlier, clients) {
+		if (earlier->info.client != client->info.client)
+			continue;
+		if (has_better_claim(&client->owner, &earlier->owner))
+			*earlier = *client;
+		return;
 	}
-	if (kept)
-		clients->end = (uint8_t *)(kept + 1) - clients->data;
+	if (array_count(struct client, clients) < CLIENTS_MAX)
+		*array_add(struct client, clients) = *client;
 }
 
 void clients_read(const struct card *card, const struct buffer *descriptors, struct buffer *ret)
@@ -70,9 +59,8 @@ void clients_read(const struct card *card, const struct buffer *descriptors, str
 		client.read_ns = now_ns();
 		if (client.owner.pid == descriptor->pid ||
 		    process_describe(descriptor->pid, &client.owner))
-			*array_add(struct client, ret) = client;
+			add_once(ret, &client);
 	}
-	merge_shared(ret);
 	array_sort(ret, sizeof(struct client), compare_owners);
 }
 
@@ -83,6 +71,7 @@ void clients_list(const struct buffer *descriptors, struct buffer *ret)
 	array_clear(ret);
 	array_for_each(struct descriptor, descriptor, descriptors) {
 		if (client.owner.pid != descriptor->pid &&
+		    array_count(struct client, ret) < CLIENTS_MAX &&
 		    process_describe(descriptor->pid, &client.owner) && !is_keeper(&client.owner))
 			*array_add(struct client, ret) = client;
 	}

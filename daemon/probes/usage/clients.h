@@ -4,6 +4,8 @@
 
 #include "daemon/probes/usage/scan.h"
 
+#define CLIENTS_MAX 4096 /* of one GPU: so many rows fit in a message */
+
 struct client {
 	struct usage_process owner;
 	uint64_t read_ns;

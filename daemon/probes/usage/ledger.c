@@ -6,6 +6,9 @@
 
 #define CATCH_UP_NS (5 * NS_PER_S) /* a count that stays behind for longer has been reset */
 
+/* With more, the driver's raw figures are left out, so that the table fits in a message. */
+#define DETAILED_CLIENTS_MAX 512
+
 /* Rings of one engine run side by side, and some drivers count a job only once it ends. */
 #define POSSIBLE_RINGS 64
 #define LONGEST_JOB_NS (10 * NS_PER_S)
@@ -42,6 +45,7 @@ static const struct detail {
 struct row {
 	struct ledger *ledger;
 	size_t first;
+	bool is_brief;
 };
 
 static struct usage_value *row_begin(const struct row *row)
@@ -93,7 +97,8 @@ enum {
 static struct row row_start(struct ledger *ledger, const struct usage_process *process,
 			    enum gpuc_status status)
 {
-	struct row row = { ledger, array_count(struct usage_value, &ledger->values) };
+	struct row row = { .ledger = ledger,
+			   .first = array_count(struct usage_value, &ledger->values) };
 
 	*array_add(struct usage_process, &ledger->processes) = *process;
 	row_append(&row, "gpu.busy", value_missing(status, GPUC_UNIT_PERCENTAGE));
@@ -120,7 +125,7 @@ static bool mentions(const struct fdinfo_part *part, unsigned key)
 static void add_details(struct row *row, const char *kind, const struct fdinfo_part *part,
 			const struct detail *details, unsigned count)
 {
-	for (unsigned key = 0; key < count; key++) {
+	for (unsigned key = 0; key < count && !row->is_brief; key++) {
 		if (mentions(part, key))
 			row_add_part(row, kind, part->name, details[key].name,
 				     value_of(part, key, &details[key]));
@@ -136,7 +141,8 @@ static int compare_totals(const void *first, const void *second)
 	return strcmp(a->engine, b->engine);
 }
 
-static const struct engine_total *find_total(const struct ledger *ledger, const struct engine_total *key)
+static const struct engine_total *find_total(const struct ledger *ledger,
+					     const struct engine_total *key)
 {
 	const void *totals = buffer_data(&ledger->totals);
 
@@ -253,8 +259,8 @@ static void add_client(struct row *row, const struct client *client)
 {
 	const struct fdinfo *info = &client->info;
 	struct engine_total presence = { .client = info->client,
-				  .is_known = true,
-				  .clock = client->read_ns };
+					 .is_known = true,
+					 .clock = client->read_ns };
 	const struct engine_total *before = find_total(row->ledger, &presence);
 
 	*array_add(struct engine_total, &row->ledger->next_totals) = presence;
@@ -305,6 +311,7 @@ void ledger_update(struct ledger *ledger, const struct buffer *clients)
 	for (size_t i = 0; i < count;) {
 		struct row row = row_start(ledger, &all[i].owner, GPUC_STATUS_UNSUPPORTED);
 
+		row.is_brief = count > DETAILED_CLIENTS_MAX;
 		for (uint32_t pid = all[i].owner.pid; i < count && all[i].owner.pid == pid; i++)
 			add_client(&row, &all[i]);
 		find_busiest(&row);
@@ -319,6 +326,16 @@ void ledger_skip(struct ledger *ledger, const struct buffer *clients, enum gpuc_
 	array_clear(&ledger->totals);
 	array_for_each(struct client, client, clients)
 		row_start(ledger, &client->owner, why);
+}
+
+struct usage ledger_table(const struct ledger *ledger)
+{
+	return (struct usage){
+		.processes = buffer_data(&ledger->processes),
+		.process_count = array_count(struct usage_process, &ledger->processes),
+		.values = buffer_data(&ledger->values),
+		.value_count = array_count(struct usage_value, &ledger->values),
+	};
 }
 
 void ledger_release(struct ledger *ledger)

@@ -16,4 +16,7 @@ void ledger_update(struct ledger *ledger, const struct buffer *clients);
 /* For clients that could not be read. The next rates start afresh. */
 void ledger_skip(struct ledger *ledger, const struct buffer *clients, enum gpuc_status why);
 
+/* The result, without its times. It lasts until the ledger next changes. */
+struct usage ledger_table(const struct ledger *ledger);
+
 void ledger_release(struct ledger *ledger);

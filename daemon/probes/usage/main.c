@@ -73,18 +73,12 @@ static enum gpuc_status read_clients(struct gpu *gpu, uint64_t tick_ns, uint64_t
 
 static void report(struct period *period, struct lane *lane, uint64_t now)
 {
-	const struct ledger *ledger = &period->ledger;
+	struct usage usage = ledger_table(&period->ledger);
 	uint64_t tick = now - now % period->length_ns;
-	struct usage usage = {
-		.period_ns = period->length_ns,
-		.time_ns = tick,
-		.duration_ns = tick - period->last_ns,
-		.processes = buffer_data(&ledger->processes),
-		.process_count = array_count(struct usage_process, &ledger->processes),
-		.values = buffer_data(&ledger->values),
-		.value_count = array_count(struct usage_value, &ledger->values),
-	};
 
+	usage.period_ns = period->length_ns;
+	usage.time_ns = tick;
+	usage.duration_ns = tick - period->last_ns;
 	lane_send(lane, (struct message){ MESSAGE_USAGE, .usage = usage });
 	period->last_ns = tick;
 	period->due_ns = tick + period->length_ns;

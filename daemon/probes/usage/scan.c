@@ -18,6 +18,7 @@
 #define FIRST_AUDIT_NS (250 * NS_PER_MS) /* a new process swaps descriptors as it starts */
 #define LAST_AUDIT_NS (8 * NS_PER_S)
 #define PATH_SIZE 48
+#define HELD_MAX 256 /* by one process */
 
 struct held {
 	uint32_t fd;
@@ -42,6 +43,7 @@ static struct {
 	struct buffer pids, spared;
 	uint64_t time_ns;
 	bool links_only;
+	bool is_live; /* it is our own /proc, and no copy */
 } scan = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 static DIR *open_listing(int directory, const char *path)
@@ -85,6 +87,9 @@ static bool read_fdinfo(int directory, const char *path, struct fdinfo *ret)
 
 static void hold(struct process *process, uint32_t fd, const char *gpu)
 {
+	if (array_count(struct held, &process->held) == HELD_MAX)
+		return;
+
 	struct held *held = array_add(struct held, &process->held);
 
 	held->fd = fd;
@@ -176,7 +181,7 @@ static uint64_t cpu_time(uint32_t pid)
 	struct timespec time;
 	clockid_t clock;
 
-	if (*probe_sysroot() || clock_getcpuclockid((pid_t)pid, &clock) != 0 ||
+	if (!scan.is_live || clock_getcpuclockid((pid_t)pid, &clock) != 0 ||
 	    clock_gettime(clock, &time) < 0)
 		return 0;
 	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
@@ -188,10 +193,10 @@ static uint64_t shape(int proc, uint32_t pid)
 	char path[PATH_SIZE];
 	struct stat folder;
 
-	snprintf(path, sizeof(path), *probe_sysroot() ? "%u/fdinfo" : "%u/fd", pid);
+	snprintf(path, sizeof(path), scan.is_live ? "%u/fd" : "%u/fdinfo", pid);
 	if (fstatat(proc, path, &folder, 0) < 0)
 		return 0;
-	if (!*probe_sysroot())
+	if (scan.is_live)
 		return folder.st_size;
 	return (uint64_t)folder.st_ctim.tv_sec * NS_PER_S + (uint64_t)folder.st_ctim.tv_nsec;
 }
@@ -209,7 +214,7 @@ static void update_process(int proc, struct process *process)
 		if (scan.time_ns < process->audit_ns)
 			return;
 		process->audit_wait_ns = MIN(2 * process->audit_wait_ns, LAST_AUDIT_NS);
-	} else if (process->shape && *probe_sysroot()) {
+	} else if (process->shape && !scan.is_live) {
 		process->audit_wait_ns = FIRST_AUDIT_NS; /* a new file may not be written yet */
 	}
 	process->cpu_ns = cpu_ns;
@@ -256,6 +261,14 @@ static void merge_listing(DIR *proc)
 	array_swap(&scan.processes, &scan.next);
 }
 
+static bool shows_us(DIR *proc)
+{
+	char pid[16] = "";
+
+	return readlinkat(dirfd(proc), "self", pid, sizeof(pid) - 1) > 0 &&
+	       strtol(pid, NULL, 10) == getpid();
+}
+
 static void scan_all(void)
 {
 	char path[PATH_MAX];
@@ -266,6 +279,7 @@ static void scan_all(void)
 
 	if (!proc)
 		return;
+	scan.is_live = shows_us(proc);
 	merge_listing(proc);
 	array_for_each(struct process, process, &scan.processes)
 		update_process(dirfd(proc), process);
