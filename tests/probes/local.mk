@@ -25,8 +25,10 @@ sensor_tests = \
 	tests/probes/amdgpu.sh \
 	tests/probes/captures.sh \
 	tests/probes/devices.sh \
+	tests/probes/frames.sh \
 	tests/probes/rates.sh \
 	tests/probes/sensors.sh \
+	tests/probes/sharing.sh \
 	tests/probes/sleep.sh \
 	tests/probes/usage.sh \
 	tests/probes/vulkan.sh
