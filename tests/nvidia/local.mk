@@ -25,3 +25,4 @@ NVIDIA_TESTS = \
 	tests/nvidia/nvml.sh
 TESTS += $(NVIDIA_TESTS)
 EXTRA_DIST += $(NVIDIA_TESTS) tests/nvidia/lib.sh client/examples/steps.cu scripts/check-nvidia
+THREADED_TESTS += tests/nvidia/nvml.sh
