@@ -6,7 +6,7 @@
 #define LONGEST_PERIOD_NS (100 * NS_PER_MS)
 #define WAIT_STEP_NS (50 * NS_PER_MS)
 #define LAST_WAIT_NS NS_PER_S
-#define CALIBRATION_PERIOD_NS NS_PER_S
+#define CALIBRATION_PERIOD_NS (100 * NS_PER_MS) /* an H100 drifts by 14 us a second */
 #define CALIBRATION_TRIES 3
 
 /* A point on a queue's timeline. */
