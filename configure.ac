@@ -43,6 +43,8 @@ AC_CHECK_PROGS([GLSLANG], [glslangValidator glslang])
 PKG_CHECK_MODULES([XCB], [xcb], [have_xcb=yes], [have_xcb=no])
 AM_CONDITIONAL([HAVE_WORKLOAD], [test -n "$GLSLANG" && test "$have_xcb" = yes])
 
+PKG_HAVE_WITH_MODULES([PCP], [libpcp], [the benchmark of Performance Co-Pilot])
+
 AC_ARG_ENABLE([fuzzers], [AS_HELP_STRING([--enable-fuzzers], [build the libFuzzer targets])])
 AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
 

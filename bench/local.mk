@@ -5,3 +5,13 @@ EXTRA_DIST += bench/recordings.sh
 check_PROGRAMS += bench/sensor-load
 bench_sensor_load_LDADD = client/libgpuc.la
 EXTRA_DIST += bench/sensors.sh
+
+check_PROGRAMS += bench/delivery bench/scheduler
+bench_delivery_SOURCES = bench/delivery.c bench/measure.h
+bench_delivery_LDADD = client/libgpuc.la protocol/libprotocol.la
+bench_scheduler_LDADD = $(CORE_LIBS)
+if HAVE_PCP
+check_PROGRAMS += bench/pmcd-clients
+bench_pmcd_clients_LDADD = $(PCP_LIBS)
+endif
+EXTRA_DIST += bench/daemon.sh bench/run
