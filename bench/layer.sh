@@ -1,14 +1,15 @@
 # shellcheck shell=bash
 # What the layer costs a program, beside no layer, Mesa's overlay, and a program that writes two
 # timestamps itself. Run it through tests/env, after `make check`. It uses lavapipe, or the driver
-# that GPUC_TEST_DRIVER names. The contenders take turns, and each figure is a median of the rounds.
+# that GPUC_TEST_DRIVER names. The contenders take turns, and each figure is the best of the rounds,
+# since other work on the machine only ever adds to it.
 #
-# ROUNDS (5); SCALE (1) multiplies the frames; LOAD (150) is the triangles in a frame of 1 ms or so.
+# ROUNDS (5); SCALE (1) multiplies the frames; LOAD (40) is the triangles in a frame of 1 ms or so.
 # shellcheck source=tests/lib.sh
 . "$GPUC_SOURCE/tests/lib.sh"
 need_vulkan
 need workload
-rounds=${ROUNDS:-5} scale=${SCALE:-1} load=${LOAD:-150}
+rounds=${ROUNDS:-5} scale=${SCALE:-1} load=${LOAD:-40}
 start_daemon
 
 run_none() { "$@"; }
@@ -20,10 +21,9 @@ run_overlay() {
 	VK_INSTANCE_LAYERS=VK_LAYER_MESA_overlay VK_LAYER_MESA_OVERLAY_CONFIG=no_display=1,gpu_timing=1 "$@"
 }
 
-# median CONTENDER KEY
-median() {
-	sed -n "s/.*\"$2\":\([0-9.]*\).*/\1/p" "$1.costs" | sort -g |
-		awk '{ all[NR] = $1 } END { print (all[int((NR + 1) / 2)] + all[int(NR / 2) + 1]) / 2 }'
+# best CONTENDER KEY
+best() {
+	sed -n "s/.*\"$2\":\([0-9.]*\).*/\1/p" "$1.costs" | sort -g | sed -n 1p
 }
 
 # compare TITLE "CONTENDER..." FRAMES OPTION...: ratios are to the first contender.
@@ -41,10 +41,10 @@ compare() {
 	for name in $contenders; do
 		printf '  %-12s' "$name"
 		for key in wallUs threadUs processUs; do
-			awk -v it="$(median "$name" $key)" -v base="$(median "$first" $key)" \
+			awk -v it="$(best "$name" $key)" -v base="$(best "$first" $key)" \
 				'BEGIN { printf " %11.1f (%5.3fx)", it, it / base }'
 		done
-		awk -v it="$(median "$name" startUs)" 'BEGIN { printf " %7.1f ms\n", it / 1000 }'
+		awk -v it="$(best "$name" startUs)" 'BEGIN { printf " %7.1f ms\n", it / 1000 }'
 	done
 }
 
@@ -52,7 +52,7 @@ compare() {
 print_ratio() {
 	local file values=()
 	for file in *.costs; do
-		values+=(-v "${file%.costs}=$(median "${file%.costs}" wallUs)")
+		values+=(-v "${file%.costs}=$(best "${file%.costs}" wallUs)")
 	done
 	awk "${values[@]}" -v text="$1" "BEGIN { printf \"  %s: %.2f\n\", text, $2 }"
 }
@@ -73,7 +73,7 @@ compare "Three frames in flight, CPU and GPU both busy" "none $overlay recording
 	--in-flight 3 --cpu-us 800 --draws "$load" --iterations 8 "${presenting[@]}"
 [[ -z $overlay ]] || print_ratio "our slowdown / the overlay's" "(recording - none) / (overlay - none)"
 
-compare "10,000 draws, 200 passes and 50 submits a frame, from 8 threads" "none idle" 20 \
+compare "10,000 draws, 200 passes and 50 submits a frame, from 8 threads" "none idle" 40 \
 	--threads 8 --submits 50 --passes 4 --draws 50 --width 1 --height 1 --labels
 
 printf '\nFrom GPU completion to a client that asked for timing alone, unbatched\n'
