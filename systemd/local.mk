@@ -1,5 +1,4 @@
 sysusersdir = $(prefix)/lib/sysusers.d
-environmentdir = $(pkgdatadir)/environment.d
 udevrulesdir = $(prefix)/lib/udev/rules.d
 probedropindir = $(systemdsystemunitdir)/gpucd-probe-.service.d
 
@@ -18,7 +17,7 @@ systemdsystemunit_DATA = $(services) $(probe_sockets)
 dist_probedropin_DATA = systemd/sandbox.conf
 dist_sysusers_DATA = systemd/gpucd.conf
 dist_udevrules_DATA = systemd/60-gpucd.rules
-dist_environment_DATA = systemd/60-gpuc.conf
+dist_pkgdata_DATA = systemd/60-gpuc.conf
 EXTRA_DIST += $(service_templates) systemd/gpucd-probe.socket.in
 CLEANFILES += $(systemdsystemunit_DATA)
 

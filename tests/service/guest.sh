@@ -27,6 +27,23 @@ has_frames() {
 	"${alice[@]}" "${manager[@]}" GetFrames uu 0 1 | jq --exit-status '.data[0] != []' >/dev/null
 }
 
+# in_unit UNIT COMMAND...: succeeds if the command does, under the restrictions of that unit.
+in_unit() {
+	{
+		systemctl cat "$1" | grep -Ev '^(Exec|Type|BusName|Restart|Watchdog|StandardInput|BindsTo)'
+		printf '[Service]\nType=oneshot\nExecStart=%s\n' "${*:2}"
+	} >/run/systemd/system/trial.service
+	systemctl daemon-reload
+	systemctl start trial.service 2>/dev/null
+}
+
+# expect_reach WHAT ALLOWED-UNIT FORBIDDEN-UNIT COMMAND...
+expect_reach() {
+	in_unit "$2" "${@:4}" || fail "$2 cannot $1"
+	! in_unit "$3" "${@:4}" || fail "$3 can $1"
+	echo "ok: $2 can $1, and $3 cannot"
+}
+
 useradd --create-home alice
 useradd --create-home bob
 modprobe vgem
@@ -57,6 +74,12 @@ done
 expect_json "frames through busctl" out ".[0].data[0] | length > 0 and all(.[0] == $cube and .[4] == 1)"
 "${alice[@]}" gpuc frames --count 2 --json >out
 expect_json "frames through the library" out "any(.pid == $cube and .process == \"vkcube\" and .timeMs > 0)"
+
+expect_reach "read a user's fdinfo" gpucd-probe-usage@.service gpucd.service cat /proc/$cube/fdinfo/1
+expect_reach "lock a render node" gpucd.service gpucd-probe-usage@.service \
+	'sh -c "flock 0 </dev/dri/renderD128"'
+expect_reach "write to a render node" gpucd-probe-gpa@.service gpucd.service \
+	'sh -c ": 1<>/dev/dri/renderD128"'
 
 expect_refusal "polkit refuses on the bus" "access denied" \
 	"${bob[@]}" "${manager[@]}" GetFrames uu $cube 1
