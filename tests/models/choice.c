@@ -8,6 +8,7 @@
 
 #define NAVI (BIT(MODEL_NAVI21) | BIT(MODEL_NAVI31) | BIT(MODEL_NAVI48))
 #define AMD (NAVI | BIT(MODEL_RADV))
+#define MALI BIT(MODEL_MALI)
 
 struct word {
 	const char *name;
@@ -15,17 +16,29 @@ struct word {
 };
 
 static const struct word models[MODEL_COUNT] = {
-	[MODEL_NAVI21] = { "navi21", UINT32_MAX },
-	[MODEL_NAVI31] = { "navi31", UINT32_MAX },
-	[MODEL_NAVI48] = { "navi48", UINT32_MAX },
-	[MODEL_RADV] = { "radv", UINT32_MAX },
+	[MODEL_NAVI21] = { "navi21", UINT32_MAX }, [MODEL_NAVI31] = { "navi31", UINT32_MAX },
+	[MODEL_NAVI48] = { "navi48", UINT32_MAX }, [MODEL_RADV] = { "radv", UINT32_MAX },
+	[MODEL_MALI] = { "mali", UINT32_MAX },
 };
 
 static const struct word variants[VARIANT_COUNT] = {
-	[VARIANT_BUSY] = { "busy", AMD },        [VARIANT_HOT] = { "hot", AMD },
-	[VARIANT_LOST] = { "lost", UINT32_MAX }, [VARIANT_NO_SPLIT] = { "no-split", NAVI },
-	[VARIANT_NO_VMID] = { "no-vmid", NAVI }, [VARIANT_OVERLAP] = { "overlap", AMD },
-	[VARIANT_PCI] = { "pci", AMD },          [VARIANT_SHORT] = { "short", NAVI },
+	[VARIANT_BUSY] = { "busy", AMD },
+	[VARIANT_HOT] = { "hot", AMD },
+	[VARIANT_LOST] = { "lost", UINT32_MAX },
+	[VARIANT_NO_SPLIT] = { "no-split", NAVI },
+	[VARIANT_NO_VMID] = { "no-vmid", NAVI },
+	[VARIANT_OVERLAP] = { "overlap", AMD },
+	[VARIANT_PCI] = { "pci", AMD },
+	[VARIANT_SHORT] = { "short", NAVI },
+	[VARIANT_ABSURD] = { "absurd", MALI },
+	[VARIANT_MERGED] = { "merged", MALI },
+	[VARIANT_NO_MEMORY] = { "no-memory", MALI },
+	[VARIANT_ODD_ALIGNMENT] = { "odd-alignment", MALI },
+	[VARIANT_ONE_COUNTER] = { "one-counter", MALI },
+	[VARIANT_OTHER_IDS] = { "other-ids", MALI },
+	[VARIANT_ROTATED] = { "rotated", MALI },
+	[VARIANT_WIDE_STRIDE] = { "wide-stride", MALI },
+	[VARIANT_ZEROS] = { "zeros", MALI },
 };
 
 static int find_word(const char *kind, const struct word *words, int count, enum model model,

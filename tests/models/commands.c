@@ -31,6 +31,7 @@ static void clear(struct commands *commands)
 			op->type->forget(op);
 	}
 	commands->ops.count = 0;
+	commands->capture = 0;
 }
 
 static void release(struct commands *commands)
@@ -55,6 +56,7 @@ static VkResult allocate_commands(VkDevice handle, const VkCommandBufferAllocate
 
 		commands->device = device;
 		commands->pool = info->commandPool;
+		commands->is_secondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
 	}
 	return result;
 }
@@ -102,7 +104,7 @@ static VkResult reset_commands(VkCommandBuffer handle, VkCommandBufferResetFlags
 	return device_of(handle)->next.ResetCommandBuffer(handle, flags);
 }
 
-static VkResult begin_commands(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
+VkResult begin_commands(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
 {
 	LOCKED;
 	struct commands *commands = commands_of(handle);
@@ -142,13 +144,19 @@ static VkResult create_buffer(VkDevice device, const VkBufferCreateInfo *info,
 		struct buffer *buffer = object_new(KIND_BUFFER, HANDLE(*ret), sizeof(*buffer));
 
 		buffer->size = info->size;
+		buffer->usage = info->usage;
 	}
 	return result;
 }
 
 static void destroy_buffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks *allocator)
 {
-	object_free(object_find(KIND_BUFFER, HANDLE(buffer)));
+	LOCKED;
+	struct buffer *known = object_find(KIND_BUFFER, HANDLE(buffer));
+
+	require(!known || !is_pending(device_of(device), known->last_batch), "buffer-freed",
+		"a counter buffer was destroyed before its submissions were seen to finish");
+	object_free(known);
 	device_of(device)->next.DestroyBuffer(device, buffer, allocator);
 }
 

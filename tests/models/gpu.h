@@ -85,7 +85,7 @@ struct gpu {
 	uint64_t cycle;
 	VkGpaDeviceClockModeAMD clock_mode; /* Only meaningful while CLAIM_CLOCK is held. */
 	int32_t clock_owner;
-	uint64_t clock_changes, samples, traces, overlaps;
+	uint64_t clock_changes, samples, traces, overlaps, serialized;
 	struct bank bank;
 };
 

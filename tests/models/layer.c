@@ -15,10 +15,8 @@ struct instance {
 };
 
 static const struct driver *const drivers[MODEL_COUNT] = {
-	[MODEL_NAVI21] = &gpa_driver,
-	[MODEL_NAVI31] = &gpa_driver,
-	[MODEL_NAVI48] = &gpa_driver,
-	[MODEL_RADV] = &radv_driver,
+	[MODEL_NAVI21] = &gpa_driver, [MODEL_NAVI31] = &gpa_driver, [MODEL_NAVI48] = &gpa_driver,
+	[MODEL_RADV] = &radv_driver,  [MODEL_MALI] = &mali_driver,
 };
 
 static const struct driver *driver;
@@ -192,6 +190,8 @@ static void destroy_device(VkDevice handle, const VkAllocationCallbacks *allocat
 	PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
 
 	queue_destroy(device);
+	if (driver->detach)
+		driver->detach(device);
 	close(device->claims);
 	object_free(device);
 	destroy(handle, allocator);

@@ -8,7 +8,9 @@ tests_models_libmodel_la_SOURCES = \
 	tests/models/amd.h tests/models/chips.c tests/models/work.c tests/models/bank.c \
 	tests/models/gpa.c tests/models/gpa-limits.c tests/models/gpa-trace.c \
 	tests/models/gpa-session.c tests/models/gpa-session.h \
-	tests/models/radv.c tests/models/radv.h tests/models/radv-query.c
+	tests/models/radv.c tests/models/radv.h tests/models/radv-query.c \
+	tests/models/mali.c tests/models/mali.h tests/models/mali-capture.c \
+	tests/models/mali-memory.c tests/models/mali-passes.c tests/models/mali-shader.c
 tests_models_libmodel_la_CFLAGS = $(AM_CFLAGS) $(VULKAN_CFLAGS) -pthread
 tests_models_libmodel_la_LDFLAGS = -module -avoid-version -rpath /nowhere -Wl,-z,nodelete
 

@@ -31,7 +31,12 @@
 	X(CmdCopyBuffer) X(CmdCopyBuffer2) X(CmdFillBuffer) X(CmdUpdateBuffer) X(CmdDraw)          \
 	X(CmdDrawIndexed) X(CmdDispatch) X(CreateQueryPool) X(DestroyQueryPool) X(ResetQueryPool)  \
 	X(GetQueryPoolResults) X(CmdResetQueryPool) X(CmdBeginQuery) X(CmdEndQuery)                \
-	X(CmdCopyQueryPoolResults)
+	X(CmdCopyQueryPoolResults) X(AllocateMemory) X(FreeMemory) X(MapMemory)                    \
+	X(BindBufferMemory) X(BindBufferMemory2) X(GetBufferDeviceAddress) X(CreateShaderModule)   \
+	X(CreateRenderPass) X(CreateRenderPass2) X(DestroyRenderPass) X(CreateFramebuffer)         \
+	X(DestroyFramebuffer) X(CmdBeginRenderPass) X(CmdBeginRenderPass2) X(CmdNextSubpass)       \
+	X(CmdNextSubpass2) X(CmdEndRenderPass) X(CmdEndRenderPass2) X(CmdBeginRendering)           \
+	X(CmdEndRendering)
 /* clang-format on */
 
 #define DECLARE_FUNCTION(name) PFN_vk##name name;
@@ -43,12 +48,23 @@ enum kind {
 	KIND_BUFFER,
 	KIND_SESSION,
 	KIND_QUERY_POOL,
+	KIND_MEMORY,
+	KIND_RENDER_PASS,
+	KIND_FRAMEBUFFER,
+	KIND_CAPTURE,
 };
 
 /* The first member of everything that a handle leads to. */
 struct object {
 	enum kind kind;
 	uint64_t handle;
+};
+
+/* A buffer of the model's own. */
+struct scratch {
+	VkBuffer buffer;
+	VkDeviceMemory memory;
+	uint32_t *words;
 };
 
 struct device {
@@ -65,6 +81,8 @@ struct device {
 	VkPhysicalDevicePerformanceQueryFeaturesKHR query;
 	uint64_t profiling_lock; /* Differs each time that it is acquired; 0 when it is not held. */
 	uint32_t profiling_holds;
+	bool has_regions, has_addresses;
+	struct scratch fragments;
 
 	int claims;      /* See gpu.h. */
 	uint64_t number; /* Among all devices of the GPU. */
@@ -84,9 +102,11 @@ struct commands {
 	struct object object;
 	struct device *device;
 	VkCommandPool pool;
+	bool is_secondary;
 	uint64_t recording;      /* Differs for each vkBeginCommandBuffer. */
 	uint64_t profiling_lock; /* The device's, at that moment. */
 	uint64_t last_batch;
+	uint64_t capture; /* Of the render pass that is being recorded, or 0. */
 	struct ops ops;
 };
 
@@ -134,9 +154,10 @@ struct driver {
 	void (*describe)(VkBaseOutStructure *features_or_properties);
 	/* May change `info`, which is a copy, before lavapipe sees it. */
 	void (*enable)(struct device *device, VkDeviceCreateInfo *info);
+	void (*detach)(struct device *device); /* Optional. */
 };
 
-extern const struct driver gpa_driver, radv_driver;
+extern const struct driver gpa_driver, radv_driver, mali_driver;
 extern const struct hook command_hooks[], queue_hooks[];
 extern struct choice choice;
 
@@ -172,10 +193,15 @@ struct commands *commands_of(VkCommandBuffer handle);
 struct buffer {
 	struct object object;
 	VkDeviceSize size;
+	VkBufferUsageFlags usage;
+	uint64_t memory;
+	VkDeviceAddress address; /* 0 until the program has asked for it. */
+	uint64_t last_batch;
 };
 
 void ops_append(struct ops *ops, struct op op);
 void record(VkCommandBuffer handle, struct op op);
+VkResult begin_commands(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info);
 void execute_commands(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries);
 
 /* queue.c */

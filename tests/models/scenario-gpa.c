@@ -323,7 +323,7 @@ static void copies_a_secondary_session(void)
 	uint64_t value;
 
 	begin_profiling();
-	commands = begin_commands(VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+	commands = begin_buffer(VK_COMMAND_BUFFER_LEVEL_SECONDARY);
 	OK(begin_sample(CUMULATIVE(EVENT(CPF, 0, 24))));
 	dispatch_here();
 	end_session();

@@ -223,7 +223,7 @@ static void executes_under_a_query(void)
 {
 	begin_query();
 
-	VkCommandBuffer secondary = begin_commands(VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+	VkCommandBuffer secondary = begin_buffer(VK_COMMAND_BUFFER_LEVEL_SECONDARY);
 
 	OK(vkEndCommandBuffer(secondary));
 	vkCmdExecuteCommands(commands, 1, &secondary);

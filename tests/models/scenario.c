@@ -49,7 +49,7 @@ void open_device(const char *extension, const void *features)
 	vkGetDeviceQueue(device, 0, 0, &queue);
 }
 
-VkCommandBuffer begin_commands(VkCommandBufferLevel level)
+VkCommandBuffer begin_buffer(VkCommandBufferLevel level)
 {
 	VkCommandBufferAllocateInfo info = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
 					     pool, level, 1 };

@@ -38,8 +38,8 @@ extern VkDevice device;
 
 /* `extension` may be NULL. */
 void open_device(const char *extension, const void *features);
-VkCommandBuffer begin_commands(VkCommandBufferLevel level);
-#define PRIMARY() begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY)
+VkCommandBuffer begin_buffer(VkCommandBufferLevel level);
+#define PRIMARY() begin_buffer(VK_COMMAND_BUFFER_LEVEL_PRIMARY)
 void submit(VkCommandBuffer commands, const void *chain);
 /* Ends the command buffer, submits it and waits. */
 void finish(VkCommandBuffer commands);
