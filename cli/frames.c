@@ -20,6 +20,7 @@ static struct {
 	uint64_t count, latency_ns;
 	uint32_t pid;
 	bool json, ranges;
+	struct region_options regions;
 } options;
 
 static void add_columns(struct table *table, const struct gpuc_list *counters)
@@ -125,12 +126,14 @@ static int check_process(struct gpuc_client *client, uint32_t pid)
 static int follow(struct live *live, struct table *table)
 {
 	autorequest struct gpuc_request *request =
-		make_request(GPUC_STREAM_FRAMES, options.device, options.counters,
-			     GPUC_REQUEST_INTERACTIVE | (options.ranges ? GPUC_REQUEST_RANGES : 0));
+		make_request(GPUC_STREAM_FRAMES, options.device, options.counters, 0);
 	autoclose int process_fd = options.pid ? pidfd_open((pid_t)options.pid, 0) : -1;
 
 	if (!request)
 		return EXIT_FAILURE;
+	regions_request(request,
+			GPUC_REQUEST_INTERACTIVE | (options.ranges ? GPUC_REQUEST_RANGES : 0),
+			&options.regions);
 	gpuc_request_set_pid(request, options.pid);
 	if (options.latency_ns)
 		gpuc_request_set_latency_ns(request, options.latency_ns);
@@ -167,6 +170,7 @@ static const struct command_option known_options[] = {
 	OPTION_DEVICE(&options.device),
 	{ "count", 'n', "N", "stop after N frames", parse_count, &options.count },
 	{ "ranges", 0, NULL, "time each pass and labelled range", parse_flag, &options.ranges },
+	REGION_OPTIONS(options.regions),
 	OPTION_LATENCY(&options.latency_ns),
 	OPTION_OUTPUT(&options.output),
 	OPTION_JSON(&options.json),

@@ -85,6 +85,10 @@ static int take(struct live *live, const struct gpuc_event *event)
 		progress->over = ++progress->taken == live->limit;
 	} else if (type == GPUC_EVENT_LOST || type == GPUC_EVENT_GAP) {
 		note_loss(live, event);
+	} else if (type == GPUC_EVENT_REGIONS) {
+		if (regions_count(&live->regions, gpuc_event_get_regions(event)) &&
+		    !live->outlives_output)
+			regions_explain_skip(gpuc_event_get_regions(event));
 	} else if (type == GPUC_EVENT_END) {
 		progress->over = true;
 	}

@@ -4,6 +4,7 @@
 
 #include "cli/connect.h"
 #include "cli/recorder.h"
+#include "cli/regions.h"
 
 struct live {
 	struct gpuc_client *client;
@@ -20,6 +21,7 @@ struct live {
 	bool outlives_output; /* carry on if writing fails, and leave losses to the caller */
 
 	uint64_t lost, gaps;
+	struct region_tally regions;
 	struct progress *progress; /* of each session */
 };
 

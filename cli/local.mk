@@ -16,6 +16,7 @@ cli_gpuc_SOURCES = \
 	cli/print.c cli/print.h \
 	cli/processes.c \
 	cli/recorder.c cli/recorder.h \
+	cli/regions.c cli/regions.h \
 	cli/run.c \
 	cli/sample.c \
 	cli/statistics.c cli/statistics.h \

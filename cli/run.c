@@ -16,6 +16,7 @@ static struct {
 	const char *device, *output;
 	char *counters;
 	bool ranges, no_ranges;
+	struct region_options regions;
 } options;
 
 static void prepare_environment(uint64_t tag)
@@ -35,13 +36,26 @@ static void prepare_environment(uint64_t tag)
 		setenv("GPUC_SOCKET", absolute, true);
 }
 
+/* A device without per-region counters is no reason not to run the program. */
+static int open_with_regions(struct live *live, struct gpuc_request *request, uint32_t flags)
+{
+	regions_request(request, flags, &options.regions);
+
+	int r = live_open(live, request);
+
+	if (r != -EOPNOTSUPP || !options.regions.wants_grids)
+		return r;
+	print_client_error(live->client);
+	gpuc_request_set_flags(request, flags);
+	return live_open(live, request);
+}
+
 /* The tag picks out this program and its children, whatever their pids and namespaces. */
 static int open_session(struct live *live)
 {
 	bool ranges = !options.no_ranges && (options.ranges || options.output);
 	autorequest struct gpuc_request *request =
-		make_request(GPUC_STREAM_FRAMES, options.device, options.counters,
-			     GPUC_REQUEST_INTERACTIVE | (ranges ? GPUC_REQUEST_RANGES : 0));
+		make_request(GPUC_STREAM_FRAMES, options.device, options.counters, 0);
 	uint64_t tag = 0;
 
 	if (!request)
@@ -50,7 +64,8 @@ static int open_session(struct live *live)
 		if (getrandom(&tag, sizeof(tag), 0) < 0)
 			return print_error("cannot get a random number: %s", strerror(errno));
 	gpuc_request_set_tag(request, tag);
-	if (live_open(live, request) < 0)
+	if (open_with_regions(live, request,
+			      GPUC_REQUEST_INTERACTIVE | (ranges ? GPUC_REQUEST_RANGES : 0)) < 0)
 		return print_client_error(live->client);
 	prepare_environment(tag);
 	return EXIT_SUCCESS;
@@ -78,6 +93,10 @@ static void explain_no_frames(const char *program)
 static void report(const struct live *live, struct summary *summary, const char *program)
 {
 	summary_print(summary, live->devices, gpuc_session_get_counters(live->sessions[0]), stderr);
+	regions_summarise(&live->regions);
+	if (live->regions.passes[GPUC_SKIP_NONE] && !options.output)
+		print_error(
+			"the grids were not kept; record them with -o FILE, for 'gpuc heatmap'");
 	if (live->lost)
 		print_error("%" PRIu64 " more frames were lost, because they were not read in time",
 			    live->lost);
@@ -134,6 +153,7 @@ static const struct command_option known_options[] = {
 	  &options.ranges },
 	{ "no-ranges", 0, NULL, "time whole frames only, which costs less", parse_flag,
 	  &options.no_ranges },
+	REGION_OPTIONS(options.regions),
 	{ 0 },
 };
 

@@ -75,6 +75,11 @@ int event_load(struct gpuc_event *event, struct gpuc_session *session,
 	case MESSAGE_USAGE:
 		facts->type = GPUC_EVENT_USAGE;
 		return load_usage(event, &message->usage);
+	case MESSAGE_REGIONS:
+		facts->type = GPUC_EVENT_REGIONS;
+		facts->device = message->regions.device;
+		facts->regions.wire = message->regions;
+		return 1;
 	case MESSAGE_LOST:
 		facts->type = message->lost.reason == LOST_GAP ? GPUC_EVENT_GAP : GPUC_EVENT_LOST;
 		facts->lost_count = message->lost.count;
@@ -102,6 +107,8 @@ size_t gpuc_event_to_json(const struct gpuc_event *event, char *buffer, size_t s
 		json_integer(&json, ",\"durationNs\":", facts->duration_ns);
 		json_values(&json, ",\"values\":", &event->frame.values);
 		json_raw(&json, "}");
+	} else if (facts->type == GPUC_EVENT_REGIONS) {
+		json_regions(&json, &facts->regions.wire);
 	} else if (facts->type == GPUC_EVENT_LOST || facts->type == GPUC_EVENT_GAP) {
 		json_text(&json, "{\"type\":\"lost\",\"reason\":",
 			  facts->type == GPUC_EVENT_GAP ? "gap" : "overflow");
@@ -121,6 +128,11 @@ const struct gpuc_values *gpuc_event_get_values(const struct gpuc_event *event)
 const struct gpuc_frame *gpuc_event_get_frame(const struct gpuc_event *event)
 {
 	return event->facts.type == GPUC_EVENT_FRAME ? &event->frame : NULL;
+}
+
+const struct gpuc_regions *gpuc_event_get_regions(const struct gpuc_event *event)
+{
+	return event->facts.type == GPUC_EVENT_REGIONS ? &event->facts.regions : NULL;
 }
 
 const struct gpuc_usage *gpuc_event_get_usage(const struct gpuc_event *event, size_t index)

@@ -2,6 +2,7 @@
 /* A client has one event, which it fills again for each message. */
 #pragma once
 
+#include "client/regions.h"
 #include "protocol/frame.h"
 
 struct gpuc_usage {
@@ -16,6 +17,7 @@ struct event_facts {
 	const char *device, *error;
 	uint64_t time_ns, duration_ns, lost_count;
 	size_t usage_count;
+	struct gpuc_regions regions;
 };
 
 struct gpuc_event {

@@ -5,6 +5,7 @@ client_libgpuc_la_SOURCES = \
 	client/event.c client/event.h \
 	client/marker.c \
 	client/names.c \
+	client/regions.c client/regions.h \
 	client/request.c client/request.h \
 	client/session.c client/session.h \
 	client/snapshot.c client/snapshot.h \

@@ -37,6 +37,11 @@ const char *gpuc_range_kind_name(enum gpuc_range_kind kind)
 	return range_kind_name(kind);
 }
 
+const char *gpuc_skip_name(enum gpuc_skip skip)
+{
+	return skip_name(skip);
+}
+
 const char *gpuc_value_flag_name(uint32_t flag)
 {
 	return value_flag_name(flag);

@@ -12,6 +12,8 @@ _Static_assert((int)GPUC_STREAM_SAMPLES == SESSION_SAMPLES &&
 		       (int)GPUC_STREAM_PAUSE == SESSION_PAUSE,
 	       "streams are sent as they are");
 _Static_assert((int)GPUC_REQUEST_RANGES == REQUEST_RANGES &&
+		       (int)GPUC_REQUEST_REGIONS == REQUEST_REGIONS &&
+		       (int)GPUC_REQUEST_SERIALIZE_REGIONS == REQUEST_SERIALIZE_REGIONS &&
 		       (int)GPUC_REQUEST_OWN_PROCESS == REQUEST_OWN_PROCESS &&
 		       (int)GPUC_REQUEST_INTERACTIVE == REQUEST_INTERACTIVE &&
 		       (int)GPUC_REQUEST_OWN_USER == REQUEST_OWN_USER,
@@ -109,6 +111,11 @@ void gpuc_request_set_pid(struct gpuc_request *request, uint32_t pid)
 void gpuc_request_set_tag(struct gpuc_request *request, uint64_t tag)
 {
 	request->wire.tag = tag;
+}
+
+void gpuc_request_set_capture_interval(struct gpuc_request *request, uint32_t frames)
+{
+	request->wire.capture_interval = frames;
 }
 
 void gpuc_request_set_flags(struct gpuc_request *request, uint32_t flags)

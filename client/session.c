@@ -111,7 +111,8 @@ static int take_stream(struct gpuc_session *session, struct message message)
 		arrange_values(session, &message.sample.values, &message.sample.value_count);
 	else if (message.type == MESSAGE_FRAME)
 		arrange_values(session, &message.frame.values, &message.frame.value_count);
-	else if (message.type != MESSAGE_USAGE && message.type != MESSAGE_LOST)
+	else if (message.type != MESSAGE_USAGE && message.type != MESSAGE_REGIONS &&
+		 message.type != MESSAGE_LOST)
 		return 0;
 	return enqueue(session, message);
 }

@@ -8,6 +8,7 @@
 /* In order of preference. */
 static const struct capture_backend *const backends[] = {
 	&amd_backend,
+	&arm_backend,
 	&performance_query_backend,
 };
 

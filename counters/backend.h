@@ -77,4 +77,4 @@ struct capture_backend {
 struct capture *capture_open_backend(const struct capture_backend *calls,
 				     const struct capture_gpu *gpu, uint32_t family);
 
-extern const struct capture_backend amd_backend, performance_query_backend;
+extern const struct capture_backend amd_backend, arm_backend, performance_query_backend;

@@ -47,7 +47,8 @@ struct capture {
 	const char *resolves; /* for struct device_info */
 	struct offer offer;   /* positions in this file are positions in it */
 	struct capture_needs needs;
-	uint32_t family; /* the one queue family whose command buffers can be sampled */
+	uint32_t family;      /* the one queue family whose command buffers can be sampled */
+	bool measures_passes; /* a sample is one render pass, of any family: see arm/arm.h */
 };
 
 /* The measurement of one command buffer. */
@@ -60,6 +61,10 @@ struct capture_render_pass {
 	bool multiview;
 	bool suspends_or_resumes;
 	bool may_run_secondaries; /* it starts with such contents, or has further subpasses */
+	bool has_density_map;
+	bool is_reusable, is_protected; /* of its command buffer, as is the family */
+	uint32_t family;
+	bool serialize_regions;
 };
 
 /*

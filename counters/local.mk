@@ -13,6 +13,11 @@ counters_libcounters_la_SOURCES = \
 	counters/amd/session.c counters/amd/session.h \
 	counters/amd/table.c counters/amd/table.h \
 	counters/amd/trace.c counters/amd/trace.h \
+	counters/arm/arm.c counters/arm/arm.h \
+	counters/arm/layout.c counters/arm/layout.h \
+	counters/arm/list.c counters/arm/list.h \
+	counters/arm/store.c counters/arm/store.h \
+	counters/arm/table.c counters/arm/table.h \
 	counters/performance-query/query.c \
 	counters/performance-query/list.c counters/performance-query/list.h \
 	counters/formula.c counters/formula.h \

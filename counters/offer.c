@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
+#include <stdio.h>
 
 #include "counters/offer.h"
 #include "protocol/util.h"
@@ -65,4 +66,25 @@ int offer_find(const struct offer *offer, const char *name)
 		if (streq(offer->counters[i].name, name))
 			return (int)i;
 	return -ENOENT;
+}
+
+void offer_make_name(const struct offer *offer, const char *prefix, const char *text,
+		     uint32_t index, char name[NAME_SIZE])
+{
+	char *start = stpcpy(name, prefix), *end = start;
+	bool gap = false;
+
+	for (; *text && end < name + NAME_SIZE - 16; text++) {
+		char letter = *text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text;
+		bool keeps = (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9');
+
+		if (keeps && gap && end > start)
+			*end++ = '_';
+		if (keeps)
+			*end++ = letter;
+		gap = !keeps;
+	}
+	*end = '\0';
+	if (end == start || offer_find(offer, name) >= 0)
+		snprintf(end, name + NAME_SIZE - end, "__%u", index);
 }

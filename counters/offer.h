@@ -18,3 +18,7 @@ int offer_add_counter(struct offer *offer, const struct counter_info *counter);
 
 /* The counter's position, or -ENOENT. */
 int offer_find(const struct offer *offer, const char *name);
+
+/* "L2 cache hit ratio" becomes PREFIXl2_cache_hit_ratio. A name that is taken gets the index. */
+void offer_make_name(const struct offer *offer, const char *prefix, const char *text,
+		     uint32_t index, char name[NAME_SIZE]);

@@ -102,6 +102,7 @@ static int grant_counters(const struct session *session, struct grant *grant, ch
 		.user = session->client->user,
 		.privileged = session->privileged,
 		.for_frames = session->kind == SESSION_FRAMES,
+		.for_regions = session->kind == SESSION_FRAMES && session->flags & REQUEST_REGIONS,
 	};
 	int r = selection_make(&selector, session->selection, &grant->selection, error);
 

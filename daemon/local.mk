@@ -21,6 +21,7 @@ daemon_libcore_la_SOURCES = \
 	daemon/period.h \
 	daemon/plan.c daemon/plan.h \
 	daemon/readings.c daemon/readings.h \
+	daemon/regions.c daemon/regions.h \
 	daemon/samples.c daemon/samples.h \
 	daemon/scheduler.c daemon/scheduler.h \
 	daemon/selection.c daemon/selection.h \

@@ -196,6 +196,40 @@ static int take_list(struct search *search, const char *list)
 	return waiting;
 }
 
+static bool has_region_counter(const struct selection *selection)
+{
+	for (uint32_t i = 0; i < selection->count; i++)
+		if (selection->counters[i]->scope == GPUC_SCOPE_REGION)
+			return true;
+	return false;
+}
+
+/* Where the time goes and what was drawn there, or else the first that the driver has. */
+static int take_region_defaults(struct search *search)
+{
+	static const char *const names[] = { "mali.main_phase_active_cycles", "mali.fragment_warps",
+					     "mali.overdraw" };
+	const struct counter_info *first = NULL;
+
+	for (uint32_t i = 0; i < search->catalogue.count; i++) {
+		const struct counter_info *counter = search->catalogue.counters[i];
+
+		if (counter->scope != GPUC_SCOPE_REGION)
+			continue;
+		first = first ? first : counter;
+		for (size_t j = 0; j < ARRAY_LENGTH(names); j++)
+			if (streq(counter->name, names[j]) && take(search, counter) < 0)
+				return -E2BIG;
+	}
+	if (first)
+		return has_region_counter(search->selection) || take(search, first) >= 0 ? 0
+											 : -E2BIG;
+	snprintf(
+		search->error, TEXT_SIZE,
+		"no per-region counters: they need a driver with VK_ARM_performance_counters_by_region");
+	return -EOPNOTSUPP;
+}
+
 int selection_make(const struct selector *selector, const char *list, struct selection *selection,
 		   char error[TEXT_SIZE])
 {
@@ -204,7 +238,12 @@ int selection_make(const struct selector *selector, const char *list, struct sel
 	selection->count = 0;
 	selection->wants_privilege = false;
 	catalogue_fill(&search.catalogue, selector->core, selector->device, selector->user);
-	if (list[strspn(list, SEPARATORS)])
-		return take_list(&search, list);
-	return selector->for_frames ? 0 : take_defaults(&search);
+	if (!selector->for_frames && !list[strspn(list, SEPARATORS)])
+		return take_defaults(&search);
+
+	int r = take_list(&search, list);
+
+	if (r == 0 && selector->for_regions && !has_region_counter(selection))
+		return take_region_defaults(&search);
+	return r;
 }

@@ -9,7 +9,8 @@ struct selector {
 	const struct device *device; /* NULL for all */
 	const struct user *user;
 	bool privileged;
-	bool for_frames; /* of two counters of one name, take a frame's rather than the device's */
+	bool for_frames;  /* of two counters of one name, take a frame's rather than the device's */
+	bool for_regions; /* add per-region counters if the list has none */
 };
 
 /* Its entries are borrowed, and last until the loop next runs. */

@@ -5,6 +5,7 @@
 #include "daemon/device.h"
 #include "daemon/frames.h"
 #include "daemon/readings.h"
+#include "daemon/regions.h"
 #include "daemon/sender.h"
 #include "daemon/usage.h"
 
@@ -58,6 +59,8 @@ static int handle_program_result(struct feed *feed, const struct message *messag
 	switch (message->type) {
 	case MESSAGE_MEASURED_FRAME:
 		return frames_receive(feed, &message->measured);
+	case MESSAGE_REGIONS:
+		return regions_receive(feed, &message->regions);
 	case MESSAGE_LOST:
 		frames_receive_loss(feed, &message->lost);
 		return 0;

@@ -350,6 +350,8 @@ static struct session *session_new(struct client *client, uint32_t id,
 		.opened_ns = now_ns(),
 		.selection = strdup(request->counters),
 		.flags = request->flags,
+		.capture_interval = request->capture_interval ? request->capture_interval
+							      : DEFAULT_CAPTURE_INTERVAL,
 		.pid = request->flags & REQUEST_OWN_PROCESS ? client->peer.pid
 							    : (pid_t)request->pid,
 		.tag = request->tag,

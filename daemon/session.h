@@ -35,7 +35,7 @@ struct session {
 	/* What was asked for. */
 	char device[NAME_SIZE]; /* "" for all */
 	char *selection;
-	uint32_t flags;
+	uint32_t flags, capture_interval;
 	pid_t pid;
 	uint64_t tag;
 

@@ -46,7 +46,8 @@
       <arg name="frames" type="a(utdduusssddddssua(sdssdu)a(ssudds))" direction="out"/>
     </method>
 
-    <!-- A session that sends Frames. Options: latency_ns (t), device (s), ranges (b). -->
+    <!-- A session that sends Frames. Options: latency_ns (t), device (s), ranges (b),
+         regions (b), serialize_regions (b), capture_interval (u). -->
     <method name="OpenFrames">
       <arg name="pid" type="u" direction="in"/>
       <arg name="counters" type="as" direction="in"/>
@@ -138,6 +139,13 @@
 
     <signal name="Frames">
       <arg name="frames" type="a(utdduusssddddssua(sdssdu)a(ssudds))"/>
+    </signal>
+
+    <!-- Per-region counters of render passes: pid, process, device, frameIndex, pass, passIndex,
+         layer, why it was skipped or "none", width, height, regionWidth, regionHeight, columns,
+         rows, and the name, unit and row-by-row values of each counter. -->
+    <signal name="Regions">
+      <arg name="grids" type="a(usstsuusuuuuuua(ssad))"/>
     </signal>
 
     <!-- End and length of each interval in ns, and its values. -->

@@ -112,6 +112,26 @@ enum gpuc_range_kind {
 	GPUC_RANGE_LABEL,
 };
 
+/** Why a render pass has no grid of per-region counters. */
+enum gpuc_skip {
+	GPUC_SKIP_NONE,
+	GPUC_SKIP_REUSABLE, /**< Its command buffer may be submitted more than once. */
+	GPUC_SKIP_MULTIVIEW,
+	GPUC_SKIP_SUSPENDED, /**< It is recorded in several pieces. */
+	GPUC_SKIP_OFFSET,    /**< Its render area does not start at 0, 0. */
+	GPUC_SKIP_PROTECTED,
+	GPUC_SKIP_DENSITY_MAP,
+	GPUC_SKIP_QUEUE_FAMILY, /**< Its queue lacks one of the counters. */
+	GPUC_SKIP_TOO_LARGE,
+	GPUC_SKIP_TOO_MANY, /**< Too many captured passes are in flight. */
+	GPUC_SKIP_NO_MEMORY,
+	GPUC_SKIP_DRIVER_LIMITS, /**< The driver's properties make no sense. */
+	GPUC_SKIP_NO_DATA,       /**< The driver wrote only zeros. */
+	GPUC_SKIP_UNKNOWN_ORDER, /**< Its regions cannot be placed. The frame's totals include it.
+				  */
+	GPUC_SKIP_OVERFLOW,      /**< The daemon did not take it in time. The totals include it. */
+};
+
 /** What a session streams. */
 enum gpuc_stream {
 	GPUC_STREAM_SAMPLES,   /**< One device's counters, every period. */
@@ -127,6 +147,8 @@ enum gpuc_request_flag {
 	GPUC_REQUEST_OWN_PROCESS = 1 << 1, /**< Only this process. Works in a sandbox too. */
 	GPUC_REQUEST_INTERACTIVE = 1 << 2, /**< polkit may ask the user for a password. */
 	GPUC_REQUEST_OWN_USER = 1 << 3, /**< Only this user's processes, whatever they may see. */
+	GPUC_REQUEST_REGIONS = 1 << 4,  /**< Send a grid of per-region counters for each pass. */
+	GPUC_REQUEST_SERIALIZE_REGIONS = 1 << 5, /**< Run captured regions one by one: steadier. */
 };
 
 /** What happened. Skip the types that you do not know: later releases may add some. */
@@ -138,6 +160,7 @@ enum gpuc_event_type {
 	GPUC_EVENT_GAP,     /**< Measuring broke off: suspend, device loss or the daemon's exit. */
 	GPUC_EVENT_END,     /**< The session's last event. See gpuc_event_get_error(). */
 	GPUC_EVENT_DEVICES, /**< The devices may have changed: list them again. */
+	GPUC_EVENT_REGIONS, /**< See gpuc_event_get_regions(). */
 };
 
 struct gpuc_client;  /**< A connection to the daemon. */
@@ -154,6 +177,7 @@ struct gpuc_values;  /**< The values of a frame, sample or usage. */
 struct gpuc_value;   /**< A counter's name, number, unit, status and coverage. */
 struct gpuc_frame;   /**< The frame aggregate: what one frame cost. */
 struct gpuc_range;   /**< A render pass or labelled range within a frame. */
+struct gpuc_regions; /**< The counters of one render pass, for each region of the picture. */
 struct gpuc_marker;  /**< Reports frames that the program delimits itself. */
 
 #pragma GCC visibility push(default)
@@ -294,6 +318,9 @@ void gpuc_request_set_pid(struct gpuc_request *request, uint32_t pid);
 /** Only programs whose $GPUC_TAG is this number in hexadecimal, as children inherit it. */
 void gpuc_request_set_tag(struct gpuc_request *request, uint64_t tag);
 
+/** Capture per-region counters in about one of this many frames. 0, the default, is 16. */
+void gpuc_request_set_capture_interval(struct gpuc_request *request, uint32_t frames);
+
 /** A set of enum gpuc_request_flag. */
 void gpuc_request_set_flags(struct gpuc_request *request, uint32_t flags);
 
@@ -337,6 +364,7 @@ struct gpuc_session *gpuc_event_get_session(const struct gpuc_event *event);
 const char *gpuc_event_get_device(const struct gpuc_event *event);
 /** To keep the frame, clone it or assign it to one of yours. */
 const struct gpuc_frame *gpuc_event_get_frame(const struct gpuc_event *event);
+const struct gpuc_regions *gpuc_event_get_regions(const struct gpuc_event *event);
 /** The values of a sample or frame. */
 const struct gpuc_values *gpuc_event_get_values(const struct gpuc_event *event);
 /** When the interval of a sample or usage ended. */
@@ -349,7 +377,7 @@ const struct gpuc_usage *gpuc_event_get_usage(const struct gpuc_event *event, si
 uint64_t gpuc_event_get_lost_count(const struct gpuc_event *event);
 /** Why the daemon ended the session, in one line, or NULL if you stopped it. */
 const char *gpuc_event_get_error(const struct gpuc_event *event);
-/** Like gpuc_frame_to_json(), for a frame, sample, loss or gap. Other events give "". */
+/** Like gpuc_frame_to_json(), for a frame, sample, grid, loss or gap. Other events give "". */
 size_t gpuc_event_to_json(const struct gpuc_event *event, char *buffer, size_t size);
 
 /** 0 in the sum for a cgroup. */
@@ -472,6 +500,40 @@ double gpuc_range_get_time_ms(const struct gpuc_range *range);
 
 /**
  * @}
+ * @name Regions
+ * With GPUC_REQUEST_REGIONS, each layer of each captured render pass gives a grid, which comes
+ * before its frame. Any session with a per-region counter hears of the passes that were skipped.
+ * @{
+ */
+
+uint32_t gpuc_regions_get_pid(const struct gpuc_regions *regions);
+const char *gpuc_regions_get_process(const struct gpuc_regions *regions);
+uint64_t gpuc_regions_get_frame_index(const struct gpuc_regions *regions);
+/** The innermost label around the pass, or else "pass N". */
+const char *gpuc_regions_get_pass(const struct gpuc_regions *regions);
+/** Its place among the frame's passes, from 0. */
+uint32_t gpuc_regions_get_pass_index(const struct gpuc_regions *regions);
+uint32_t gpuc_regions_get_layer(const struct gpuc_regions *regions);
+/** Unless this is GPUC_SKIP_NONE, all sizes and counts below are 0. */
+enum gpuc_skip gpuc_regions_get_skip(const struct gpuc_regions *regions);
+
+/** These four are in pixels. The last column and row may be cut short. */
+uint32_t gpuc_regions_get_width(const struct gpuc_regions *regions);
+uint32_t gpuc_regions_get_height(const struct gpuc_regions *regions);
+uint32_t gpuc_regions_get_region_width(const struct gpuc_regions *regions);
+uint32_t gpuc_regions_get_region_height(const struct gpuc_regions *regions);
+uint32_t gpuc_regions_get_columns(const struct gpuc_regions *regions);
+uint32_t gpuc_regions_get_rows(const struct gpuc_regions *regions);
+
+/** Of the session's counters, those that were measured in this frame. */
+size_t gpuc_regions_get_counter_count(const struct gpuc_regions *regions);
+const char *gpuc_regions_get_name(const struct gpuc_regions *regions, size_t counter);
+enum gpuc_unit gpuc_regions_get_unit(const struct gpuc_regions *regions, size_t counter);
+/** A number for each region, row by row from the top left. NaN where a formula divides by zero. */
+const double *gpuc_regions_get_values(const struct gpuc_regions *regions, size_t counter);
+
+/**
+ * @}
  * @name Marking your own frames
  * Marking needs no client and no Vulkan. It never waits for the daemon, does nothing without one,
  * and finds one that starts later within a second.
@@ -512,6 +574,7 @@ const char *gpuc_combine_name(enum gpuc_combine combine);
 const char *gpuc_delimiter_name(enum gpuc_delimiter delimiter);
 const char *gpuc_view_method_name(enum gpuc_view_method method);
 const char *gpuc_range_kind_name(enum gpuc_range_kind kind);
+const char *gpuc_skip_name(enum gpuc_skip skip);
 const char *gpuc_value_flag_name(uint32_t flag);
 const char *gpuc_counter_flag_name(uint32_t flag);
 const char *gpuc_frame_flag_name(uint32_t flag);

@@ -59,6 +59,19 @@ static void note_recording_time(struct frames *frames, struct frame_state *frame
 	recording->begin_ns = 0;
 }
 
+/* `frame` is NULL if nothing will tell when the recording has finished. */
+static void replay_recording(struct replay *replay, struct recording *recording, uint32_t stamps,
+			     struct frame_state *frame)
+{
+	uint32_t passes = 0;
+
+	array_for_each(const struct event, event, &recording->events) {
+		if (frame && event->type == EVENT_PASS_BEGIN)
+			regions_submit_pass(recording, passes++, replay, frame);
+		replay_event(replay, event, buffer_data(&recording->labels), stamps);
+	}
+}
+
 static void add_to_frame(struct queue *queue, struct group group, struct frame_state *frame,
 			 struct bracket *bracket)
 {
@@ -67,7 +80,8 @@ static void add_to_frame(struct queue *queue, struct group group, struct frame_s
 				 .segments = bracket ? &bracket->segments : NULL };
 	uint32_t stamps = 0;
 
-	frame->sums.buffers += group.count;
+	if (!device_measures_passes(queue->device))
+		frame->sums.buffers += group.count;
 	if (queue->device->capture && capture_pins_clocks(queue->device->capture))
 		frame->record.flags |= GPUC_FRAME_CLOCKS_PINNED;
 	replay_begin(&replay);
@@ -85,8 +99,7 @@ static void add_to_frame(struct queue *queue, struct group group, struct frame_s
 		frame->sums.eligible += recording->may_be_sampled;
 		frame->spans.total += recording->spans.total;
 		share_miss(&frame->spans, recording->spans.why_not);
-		array_for_each(const struct event, event, &recording->events)
-			replay_event(&replay, event, buffer_data(&recording->labels), stamps);
+		replay_recording(&replay, recording, stamps, bracket ? frame : NULL);
 		stamps += array_count(struct query_block, &recording->stamps) * BLOCK_QUERIES;
 	}
 	replay_end(&replay);

@@ -162,6 +162,8 @@ static struct pause run_round(struct device *device)
 
 	device->collector.last_round_ns = now;
 	pthread_mutex_unlock(&device->lock);
+	if (device_measures_passes(device))
+		regions_report(device);
 
 	uint64_t lease_timeout_ns = lease_tend(device);
 
@@ -190,6 +192,9 @@ static void finish(struct device *device)
 			break;
 	}
 	collect(device);
+	pthread_mutex_unlock(&device->lock);
+	regions_report(device);
+	pthread_mutex_lock(&device->lock);
 	device->frames.dropped += device->frames.closed_count;
 	report_dropped_frames(device);
 	pthread_mutex_unlock(&device->lock);

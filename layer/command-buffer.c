@@ -2,12 +2,6 @@
 #include "layer/command-buffer.h"
 #include "layer/pass-commands.h"
 
-struct command_pool {
-	struct list buffers;
-	uint32_t family;
-	bool is_protected;
-};
-
 /* Before the driver frees it, since another thread may then be given the same handle. */
 static void untrack(struct command_buffer *buffer)
 {
@@ -155,7 +149,8 @@ static const VkQueueFamilyProperties *family_for_queries(const struct command_bu
 /* A buffer that can be submitted again would go on programming the counters after the lease. */
 static bool may_be_sampled(const struct device *device, const struct command_buffer *buffer)
 {
-	return device->capture && buffer->recording.is_one_time && !buffer->is_secondary &&
+	return device->capture && !device_measures_passes(device) &&
+	       buffer->recording.is_one_time && !buffer->is_secondary &&
 	       !buffer->pool->is_protected && buffer->pool->family == device->capture->family &&
 	       device->families[buffer->pool->family].timestampValidBits &&
 	       !device->suspends_passes;

@@ -6,6 +6,12 @@
 
 struct render_pass;
 
+struct command_pool {
+	struct list buffers;
+	uint32_t family;
+	bool is_protected;
+};
+
 struct command_buffer {
 	struct recording recording;
 	struct command_pool *pool;

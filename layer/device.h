@@ -10,6 +10,7 @@
 #include "layer/link.h"
 #include "layer/map.h"
 #include "layer/queries.h"
+#include "layer/regions.h"
 
 struct queue;
 
@@ -41,6 +42,7 @@ struct device {
 	atomic_bool suspends_passes; /* so a command buffer may have to start by resuming one */
 	struct feed feed;
 	struct lease lease;
+	struct region_schedule regions;
 	struct collector collector;
 
 	/* Guards the rest, and the queues' brackets. Never held while the driver may block. */
@@ -67,6 +69,11 @@ static inline void device_set_plan(struct device *device, uint32_t flags, uint32
 static inline bool device_may_be_instrumented(const struct device *device)
 {
 	return device->queries.in_use || device->capture;
+}
+
+static inline bool device_measures_passes(const struct device *device)
+{
+	return device->capture && device->capture->measures_passes;
 }
 
 /* From a VkDevice, a VkQueue or a VkCommandBuffer. */

@@ -71,6 +71,7 @@ static void follow_plan(struct device *device, const struct plan *plan)
 
 	device_set_plan(device, is_on ? plan->flags : 0, is_on ? statistics : 0);
 	device->latency_ns = is_on ? plan->latency_ns : DEFAULT_LATENCY_NS;
+	regions_follow_plan(device, is_on ? plan->capture_interval : 0);
 	collector_follow_plan(device);
 	pthread_mutex_unlock(&device->lock);
 }

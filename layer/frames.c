@@ -27,6 +27,7 @@ static void free_all(struct list *list)
 	list_for_each_safe(struct frame_state, frame, list, link) {
 		buffer_release(&frame->intervals);
 		buffer_release(&frame->sums.items);
+		buffer_release(&frame->region_passes);
 		buffer_release(&frame->outline.ranges);
 		free(frame);
 	}
@@ -98,6 +99,7 @@ static struct frame_state *open_frame(struct frames *frames, uint64_t now)
 				       .record.begin_ns = now,
 				       .outline.ranges = frame->outline.ranges,
 				       .sums.items = frame->sums.items,
+				       .region_passes = frame->region_passes,
 				       .intervals = frame->intervals };
 	array_clear(&frame->sums.items);
 	array_clear(&frame->intervals);

@@ -36,6 +36,8 @@ struct frame_state {
 	struct outline outline;
 	struct share batches, spans;
 	uint64_t statistics[PIPELINE_COUNTER_COUNT];
+	struct buffer region_passes; /* until regions_report() has dealt with them */
+	bool has_woken_collector;
 	struct frame_sums sums;  /* of hardware counters */
 	struct buffer intervals; /* struct interval, in unwrapped ticks */
 };

@@ -31,6 +31,7 @@ layer_libVkLayer_gpuc_la_SOURCES = \
 	layer/queue.c layer/queue.h \
 	layer/readback.c layer/readback.h \
 	layer/recording.c layer/recording.h \
+	layer/regions.c layer/regions.h \
 	layer/render-pass.c layer/render-pass.h \
 	layer/report.c layer/report.h \
 	layer/results.c \

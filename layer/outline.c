@@ -161,16 +161,22 @@ static void end_label(struct replay *replay, uint32_t stamp)
 		end_segment(replay, segment, stamp);
 }
 
-static uint32_t add_pass_range(struct replay *replay)
+void replay_name_pass(const struct replay *replay, char name[LABEL_SIZE])
 {
 	uint32_t depth = replay->stack->depth;
-	char name[LABEL_SIZE] = "";
 
 	if (depth && replay->stack->labels[depth - 1].text[0])
-		memcpy(name, replay->stack->labels[depth - 1].text, sizeof(name));
+		memcpy(name, replay->stack->labels[depth - 1].text, LABEL_SIZE);
 	else
-		snprintf(name, sizeof(name), "pass %u", replay->outline->passes);
-	return add_range(replay->outline, GPUC_RANGE_PASS, depth, name);
+		snprintf(name, LABEL_SIZE, "pass %u", replay->outline->passes);
+}
+
+static uint32_t add_pass_range(struct replay *replay)
+{
+	char name[LABEL_SIZE] = "";
+
+	replay_name_pass(replay, name);
+	return add_range(replay->outline, GPUC_RANGE_PASS, replay->stack->depth, name);
 }
 
 static void begin_pass(struct replay *replay, struct pass_shape shape, uint32_t stamp)

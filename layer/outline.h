@@ -81,6 +81,8 @@ void labels_skip_batch(struct label_stack *stack);
 void replay_begin(struct replay *replay);
 void replay_event(struct replay *replay, const struct event *event, const char *labels,
 		  uint32_t first_stamp);
+/* The name of the pass that begins next. */
+void replay_name_pass(const struct replay *replay, char name[LABEL_SIZE]);
 void replay_end(struct replay *replay);
 
 /* A stamp of one recording, once `count` others come before that recording's. */

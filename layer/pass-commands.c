@@ -67,10 +67,21 @@ static void after_pass(struct command_buffer *buffer)
 		return;
 	if (buffer->recording.sample)
 		capture_end_render_pass(buffer->recording.sample);
+	regions_end_pass(&buffer->recording);
 	buffer->recording.is_in_pass = false;
 	buffer->recording.is_suspended = buffer->will_suspend;
 	if (!buffer->will_suspend)
 		recording_add_event(&buffer->recording, (struct event){ .type = EVENT_PASS_END });
+}
+
+static const void *begin_capture(struct command_buffer *buffer, struct capture_render_pass *pass,
+				 const void *next)
+{
+	if (buffer->recording.sample)
+		return capture_begin_render_pass(buffer->recording.sample, pass, next);
+	pass->family = buffer->pool->family;
+	pass->is_protected = buffer->pool->is_protected;
+	return regions_begin_pass(&buffer->recording, pass, next);
 }
 
 static void sample_render_pass(struct command_buffer *buffer, VkRenderPassBeginInfo *info,
@@ -83,10 +94,11 @@ static void sample_render_pass(struct command_buffer *buffer, VkRenderPassBeginI
 		.subpasses = known ? known->subpass_count : 0,
 		.layers = (uint32_t)(uintptr_t)map_get(layers, (uint64_t)info->framebuffer),
 		.multiview = known && known->is_multiview,
+		.has_density_map = known && known->has_density_map,
 	};
 
 	pass.may_run_secondaries = contents != VK_SUBPASS_CONTENTS_INLINE || pass.subpasses != 1;
-	info->pNext = capture_begin_render_pass(buffer->recording.sample, &pass, info->pNext);
+	info->pNext = begin_capture(buffer, &pass, info->pNext);
 }
 
 /* `info` is a copy, whose chain may be added to. */
@@ -105,7 +117,7 @@ static struct command before_render_pass(VkCommandBuffer handle, VkRenderPassBeg
 	buffer->render_pass = pass;
 	buffer->subpass = 0;
 	enter_pass(buffer, pass ? pass->shape : (struct pass_shape){ 0 }, 0);
-	if (buffer->recording.sample)
+	if (buffer->recording.sample || device_measures_passes(buffer->recording.device))
 		sample_render_pass(buffer, info, contents);
 	return command;
 }
@@ -188,6 +200,14 @@ static struct pass_shape shape_of(const VkRenderingInfo *info)
 	return shape;
 }
 
+static bool has_density_map(const VkRenderingInfo *info)
+{
+	const VkRenderingFragmentDensityMapAttachmentInfoEXT *map = chain_find(
+		info, VK_STRUCTURE_TYPE_RENDERING_FRAGMENT_DENSITY_MAP_ATTACHMENT_INFO_EXT);
+
+	return map && map->imageView;
+}
+
 static void before_rendering(struct command_buffer *buffer, VkRenderingInfo *info)
 {
 	struct recording *recording = &buffer->recording;
@@ -205,8 +225,11 @@ static void before_rendering(struct command_buffer *buffer, VkRenderingInfo *inf
 	enter_pass(buffer, shape_of(info), info->flags);
 	if (pass.suspends_or_resumes && !recording->device->suspends_passes)
 		recording->device->suspends_passes = true;
-	if (recording->sample)
-		info->pNext = capture_begin_render_pass(recording->sample, &pass, info->pNext);
+	if (recording->sample || (device_measures_passes(recording->device) &&
+				  !(info->flags & VK_RENDERING_RESUMING_BIT))) {
+		pass.has_density_map = has_density_map(info);
+		info->pNext = begin_capture(buffer, &pass, info->pNext);
+	}
 }
 
 void hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)

@@ -15,12 +15,14 @@ void recording_drop_sample(struct recording *recording)
 	if (recording->sample)
 		capture_recycle(recording->sample);
 	recording->sample = NULL;
+	regions_forget(recording);
 }
 
 void recording_release(struct recording *recording)
 {
 	recording_drop_sample(recording);
 	give_back_queries(recording);
+	buffer_release(&recording->pass_notes);
 	buffer_release(&recording->events);
 	buffer_release(&recording->labels);
 	buffer_release(&recording->stamps);
@@ -169,6 +171,7 @@ void recording_include(struct recording *recording, const struct recording *seco
 	uint32_t stamps = array_count(struct query_block, &recording->stamps) * BLOCK_QUERIES;
 	bool has_stamps = borrow_blocks(&recording->stamps, &secondary->stamps);
 
+	regions_include(recording, secondary);
 	recording->spans.total += secondary->spans.total;
 	if (borrow_blocks(&recording->statistics, &secondary->statistics))
 		recording->spans.measured += secondary->spans.measured;

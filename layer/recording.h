@@ -25,6 +25,8 @@ struct recording {
 	struct share spans;
 	bool may_be_sampled;
 	struct capture_sample *sample; /* of hardware counters; a bracket takes it at submission */
+	struct buffer pass_notes;      /* if the capture measures passes: see regions.c */
+	struct capture_sample *open_pass;
 
 	bool takes_stamps, takes_statistics;
 	enum query_kind statistics_kind;

@@ -19,8 +19,14 @@ static void set_view_mask(struct render_pass *pass, uint32_t subpass, uint32_t m
 	pass->is_multiview = mask;
 }
 
-static void track(struct device *device, VkRenderPass handle, struct render_pass *pass)
+static void track(struct device *device, VkRenderPass handle, const void *info,
+		  struct render_pass *pass)
 {
+	const VkRenderPassFragmentDensityMapCreateInfoEXT *map = chain_find(
+		info, VK_STRUCTURE_TYPE_RENDER_PASS_FRAGMENT_DENSITY_MAP_CREATE_INFO_EXT);
+
+	pass->has_density_map =
+		map && map->fragmentDensityMapAttachment.attachment != VK_ATTACHMENT_UNUSED;
 	if (map_add(&device->render_passes, (uint64_t)handle, pass) < 0)
 		free(pass);
 }
@@ -54,7 +60,7 @@ VkResult hook_CreateRenderPass(VkDevice handle, const VkRenderPassCreateInfo *in
 		set_view_mask(pass, i,
 			      multiview && multiview->subpassCount ? multiview->pViewMasks[i] : 0);
 	}
-	track(device, *ret, pass);
+	track(device, *ret, info, pass);
 	return result;
 }
 
@@ -71,7 +77,7 @@ VkResult hook_CreateRenderPass2(VkDevice handle, const VkRenderPassCreateInfo2 *
 		ADD_SUBPASS_USES(pass->shape, info, info->pSubpasses[i]);
 		set_view_mask(pass, i, info->pSubpasses[i].viewMask);
 	}
-	track(device, *ret, pass);
+	track(device, *ret, info, pass);
 	return result;
 }
 

@@ -6,7 +6,7 @@
 
 struct render_pass {
 	struct pass_shape shape;
-	bool is_multiview;
+	bool is_multiview, has_density_map;
 	uint32_t subpass_count;
 	uint8_t views[]; /* of each subpass */
 };

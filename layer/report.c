@@ -125,14 +125,25 @@ static void report_frame(struct device *device, struct frame_state *frame)
 		device->frames.dropped++;
 }
 
+static void leave_to_collector(struct device *device, struct frame_state *frame)
+{
+	if (!frame->has_woken_collector)
+		worker_wake(&device->collector.worker);
+	frame->has_woken_collector = true;
+}
+
 void report_finished_frames(struct device *device)
 {
 	struct frames *frames = &device->frames;
 	struct frame_state *frame;
 
-	if (device->capture)
+	if (device_measures_passes(device))
+		regions_next_frame(device);
+	else if (device->capture)
 		capture_next_frame(device->capture, frames->next_index);
 	for (; (frame = frames_oldest(frames)) && !frame->running; frames_remove_oldest(frames)) {
+		if (buffer_size(&frame->region_passes))
+			return leave_to_collector(device, frame);
 		if (!(frames->plan_flags & PLAN_FRAMES))
 			continue;
 		if (link_is_congested())

@@ -6,7 +6,8 @@
 
 /*
  * Call it whenever a frame may have closed or finished. It queues those that have done both, in
- * order, and moves the counters' rotation on. It makes no system call.
+ * order, and moves the counters' rotation on. It makes no system call, except to wake the
+ * collector for a frame whose regions are to be decoded.
  */
 void report_finished_frames(struct device *device);
 

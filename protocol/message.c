@@ -138,7 +138,7 @@ static void move_request(struct wire *wire, struct request *request)
 	wire_u64(wire, &request->latency_ns);
 	wire_u64(wire, &request->tag);
 	wire_u32_pair(wire, &request->pid, &request->kind);
-	wire_u32(wire, &request->flags);
+	wire_u32_pair(wire, &request->flags, &request->capture_interval);
 	wire_require(wire, request->kind <= SESSION_PAUSE);
 }
 
@@ -191,10 +191,34 @@ static void move_usage(struct wire *wire, struct usage *usage)
 	}
 }
 
+static void move_regions(struct wire *wire, struct regions *regions)
+{
+	const struct pass_grid *grid = wire_record(wire, regions->grid);
+
+	wire_u32(wire, &regions->pid);
+	wire_text(wire, &regions->process, PROCESS_NAME_SIZE);
+	wire_text(wire, &regions->device, NAME_SIZE);
+	wire_array(wire, regions->counters, regions->counter_count, GRID_COUNTERS_MAX);
+	wire_array(wire, regions->values, regions->value_count, GRID_VALUES_MAX);
+	if (!grid || !wire_is_checking(wire))
+		return;
+
+	uint64_t count = grid_regions(grid);
+
+	wire_require(wire, field_is_clean(grid->pass, sizeof(grid->pass)) && skip_name(grid->skip));
+	wire_require(wire, count <= GRID_VALUES_MAX &&
+				   count * regions->counter_count == regions->value_count);
+	wire_require(wire,
+		     grid->skip ? !count && !regions->counter_count : regions->value_count > 0);
+	for (uint32_t i = 0; i < regions->counter_count; i++)
+		wire_require(wire, field_is_clean(regions->counters[i].name, NAME_SIZE) &&
+					   unit_name(regions->counters[i].unit));
+}
+
 static void move_plan(struct wire *wire, struct plan *plan)
 {
 	wire_u64(wire, &plan->latency_ns);
-	wire_u32(wire, &plan->flags);
+	wire_u32_pair(wire, &plan->flags, &plan->capture_interval);
 	wire_array(wire, plan->entries, plan->entry_count, AS_MANY_AS_FIT(plan->entries));
 	wire_array(wire, plan->weights, plan->pass_count, AS_MANY_AS_FIT(plan->weights));
 
@@ -264,6 +288,8 @@ static void move_body(struct wire *wire, struct message *message)
 		return move_frame(wire, &message->frame);
 	case MESSAGE_USAGE:
 		return move_usage(wire, &message->usage);
+	case MESSAGE_REGIONS:
+		return move_regions(wire, &message->regions);
 	case MESSAGE_PLAN:
 		return move_plan(wire, &message->plan);
 	case MESSAGE_LEASE:

@@ -9,14 +9,16 @@
 
 #define MESSAGE_HEADER_SIZE 16
 #define MESSAGE_SIZE_MAX (8U << 20)
-#define NAME_SIZE 128 /* of a device id or counter name, with its NUL */
 #define TEXT_SIZE 1024
 #define SELECTION_SIZE 32768
 #define SESSION_COUNTERS_MAX 1024
 #define FRAME_INTERVALS_MAX 4096
 #define FRAME_RANGES_MAX 4096
+#define GRID_VALUES_MAX (1U << 17) /* regions times counters, in one message */
+#define GRID_COUNTERS_MAX 256
 
 #define DEFAULT_LATENCY_NS UINT64_C(50000000)
+#define DEFAULT_CAPTURE_INTERVAL 16
 
 enum message_type {
 	MESSAGE_HELLO = 1,
@@ -43,7 +45,8 @@ enum message_type {
 	MESSAGE_GRANTED,
 	MESSAGE_SAMPLE,
 	MESSAGE_FRAME,
-	MESSAGE_USAGE, /* also from a probe */
+	MESSAGE_USAGE,   /* also from a probe */
+	MESSAGE_REGIONS, /* also from a program */
 
 	/* To a probe or program. */
 	MESSAGE_PLAN,
@@ -155,6 +158,8 @@ enum request_flag {
 	REQUEST_OWN_PROCESS = 1 << 1, /* in place of a pid, which a sandbox would not know */
 	REQUEST_INTERACTIVE = 1 << 2, /* polkit may ask for a password */
 	REQUEST_OWN_USER = 1 << 3,    /* only the caller's processes, even if it may see more */
+	REQUEST_REGIONS = 1 << 4,
+	REQUEST_SERIALIZE_REGIONS = 1 << 5,
 };
 
 struct request {
@@ -166,6 +171,7 @@ struct request {
 	uint32_t pid; /* only this process; 0 for any that the caller may see */
 	uint32_t kind;
 	uint32_t flags;
+	uint32_t capture_interval; /* in frames, for per-region counters; 0 for the default */
 };
 
 struct granted {
@@ -192,6 +198,17 @@ struct frame {
 	uint32_t range_count;
 };
 
+struct regions {
+	const struct pass_grid *grid;
+	const char *process; /* these three are filled in by the daemon */
+	const char *device;
+	uint32_t pid;
+	const struct grid_counter *counters;
+	uint32_t counter_count;
+	const double *values; /* for each counter in turn, row by row */
+	uint32_t value_count;
+};
+
 /* Who used one device during one period. */
 struct usage {
 	const char *device; /* filled in by the daemon */
@@ -207,12 +224,15 @@ struct usage {
 enum plan_flag {
 	PLAN_FRAMES = 1 << 0, /* time frames and send them */
 	PLAN_RANGES = 1 << 1,
+	PLAN_REGIONS = 1 << 2, /* send grids, not only their totals */
+	PLAN_SERIALIZE_REGIONS = 1 << 3,
 };
 
 /* All that is wanted of a feed. With no flags and no entries, it lets go of the hardware. */
 struct plan {
 	uint64_t latency_ns; /* how long results may wait to be sent together */
 	uint32_t flags;
+	uint32_t capture_interval; /* in frames; 0 if no per-region counter is wanted */
 	const struct plan_entry *entries;
 	uint32_t entry_count;
 	const float *weights; /* each pass's share of the frames or time; they add up to 1 */
@@ -256,6 +276,7 @@ struct message {
 		struct sample sample;
 		struct frame frame;
 		struct usage usage;
+		struct regions regions;
 		struct plan plan;
 		uint64_t slice; /* MESSAGE_LEASE and MESSAGE_RELEASE */
 		struct readings readings;

@@ -7,6 +7,7 @@
 
 #include "protocol/value.h"
 
+#define NAME_SIZE 128 /* of a device id or counter name, with its NUL */
 #define LABEL_SIZE 64
 #define PROCESS_NAME_SIZE 32
 #define CGROUP_SIZE 256
@@ -47,6 +48,42 @@ struct range {
 	struct value time; /* nanoseconds */
 };
 
+/* One layer of one render pass, cut into regions. A pass that was skipped has no sizes. */
+struct pass_grid {
+	char pass[LABEL_SIZE]; /* named as its range is */
+	uint64_t frame_index;
+	uint32_t pass_index, layer;
+	uint32_t width, height, region_width, region_height;
+	uint32_t skip; /* enum gpuc_skip */
+	uint32_t reserved;
+};
+
+struct grid_counter {
+	uint32_t counter; /* from a program: its position in the feed */
+	uint32_t unit;    /* from the daemon, as is the name */
+	char name[NAME_SIZE];
+};
+
+static inline uint32_t regions_across(uint32_t pixels, uint32_t region)
+{
+	return pixels && region ? (pixels - 1) / region + 1 : 0;
+}
+
+static inline uint32_t grid_columns(const struct pass_grid *grid)
+{
+	return regions_across(grid->width, grid->region_width);
+}
+
+static inline uint32_t grid_rows(const struct pass_grid *grid)
+{
+	return regions_across(grid->height, grid->region_height);
+}
+
+static inline uint64_t grid_regions(const struct pass_grid *grid)
+{
+	return (uint64_t)grid_columns(grid) * grid_rows(grid);
+}
+
 #define PLAN_ALL_PASSES UINT32_MAX
 #define PLAN_USAGE UINT32_MAX
 
@@ -75,6 +112,8 @@ _Static_assert(sizeof(struct value) == 16, "wire size");
 _Static_assert(sizeof(struct reading) == 24, "wire size");
 _Static_assert(sizeof(struct frame_record) == 80, "wire size");
 _Static_assert(sizeof(struct range) == 96, "wire size");
+_Static_assert(sizeof(struct pass_grid) == 104, "wire size");
+_Static_assert(sizeof(struct grid_counter) == 136, "wire size");
 _Static_assert(sizeof(struct plan_entry) == 16, "wire size");
 _Static_assert(sizeof(struct usage_process) == 296, "wire size");
 _Static_assert(sizeof(struct usage_value) == 64, "wire size");

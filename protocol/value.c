@@ -87,6 +87,17 @@ const char *range_kind_name(unsigned kind)
 	return NAME(names, kind);
 }
 
+const char *skip_name(unsigned skip)
+{
+	static const char *const names[] = {
+		"none",      "reusable",      "multiview",    "suspended",     "offset",
+		"protected", "density_map",   "queue_family", "too_large",     "too_many",
+		"no_memory", "driver_limits", "no_data",      "unknown_order", "overflow",
+	};
+
+	return NAME(names, skip);
+}
+
 const char *value_flag_name(unsigned flag)
 {
 	static const char *const names[] = {

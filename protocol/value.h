@@ -45,6 +45,7 @@ const char *combine_name(unsigned combine);
 const char *delimiter_name(unsigned delimiter);
 const char *view_method_name(unsigned method);
 const char *range_kind_name(unsigned kind);
+const char *skip_name(unsigned skip);
 const char *value_flag_name(unsigned flag);
 const char *counter_flag_name(unsigned flag);
 const char *frame_flag_name(unsigned flag);

@@ -64,28 +64,6 @@ static int find_group(const struct query_list *list, struct groups *groups, uint
 	return (int)groups->count++;
 }
 
-/* "L2 cache hit ratio" becomes vulkan.l2_cache_hit_ratio. A name that is taken gets the index. */
-static void make_name(const struct offer *offer, const char *text, uint32_t index,
-		      char name[NAME_SIZE])
-{
-	char *start = stpcpy(name, "vulkan."), *end = start;
-	bool gap = false;
-
-	for (; *text && end < name + NAME_SIZE - 16; text++) {
-		char letter = *text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text;
-		bool keeps = (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9');
-
-		if (keeps && gap && end > start)
-			*end++ = '_';
-		if (keeps)
-			*end++ = letter;
-		gap = !keeps;
-	}
-	*end = '\0';
-	if (end == start || offer_find(offer, name) >= 0)
-		snprintf(end, name + NAME_SIZE - end, "__%u", index);
-}
-
 static enum gpuc_combine combine_for(enum gpuc_unit unit)
 {
 	bool adds_up = unit == GPUC_UNIT_GENERIC || unit == GPUC_UNIT_NANOSECONDS ||
@@ -119,7 +97,7 @@ static int add_counter(struct query_list *list, struct offer *offer, uint32_t in
 		.event = group,
 	};
 
-	make_name(offer, about->name, index, name);
+	offer_make_name(offer, "vulkan.", about->name, index, name);
 	text_clean(description, sizeof(description), about->description);
 	if (list->is_radv)
 		correct_radv(&info);

@@ -39,13 +39,13 @@ static int read_variant(sd_bus_message *call, const char *key, const char *type,
 				 "option '%s' takes a value of type '%s'", key, type);
 }
 
-static int read_ranges(sd_bus_message *call, struct request *request, sd_bus_error *error)
+static int read_flag(sd_bus_message *call, const char *key, enum request_flag flag,
+		     struct request *request, sd_bus_error *error)
 {
 	int wanted = false;
-	int r = read_variant(call, "ranges", "b", &wanted, error);
+	int r = read_variant(call, key, "b", &wanted, error);
 
-	request->flags =
-		wanted ? request->flags | REQUEST_RANGES : request->flags & ~REQUEST_RANGES;
+	request->flags = wanted ? request->flags | flag : request->flags & ~flag;
 	return r;
 }
 
@@ -75,11 +75,19 @@ static int read_option(sd_bus_message *call, struct request *request, sd_bus_err
 	if (streq(key, "device") && frames)
 		return read_device(call, request, error);
 	if (streq(key, "ranges") && frames)
-		return read_ranges(call, request, error);
+		return read_flag(call, key, REQUEST_RANGES, request, error);
+	if (streq(key, "regions") && frames)
+		return read_flag(call, key, REQUEST_REGIONS, request, error);
+	if (streq(key, "serialize_regions") && frames)
+		return read_flag(call, key, REQUEST_SERIALIZE_REGIONS, request, error);
+	if (streq(key, "capture_interval") && frames)
+		return read_variant(call, key, "u", &request->capture_interval, error);
 	text_clean(shown, sizeof(shown), key);
-	return sd_bus_error_setf(error, SD_BUS_ERROR_INVALID_ARGS,
-				 "unknown option '%s': this method takes latency_ns%s", shown,
-				 frames ? ", device and ranges" : " and pid");
+	return sd_bus_error_setf(
+		error, SD_BUS_ERROR_INVALID_ARGS,
+		"unknown option '%s': this method takes latency_ns%s", shown,
+		frames ? ", device, ranges, regions, serialize_regions and capture_interval"
+		       : " and pid");
 }
 
 int arguments_read_options(sd_bus_message *call, struct request *request, sd_bus_error *error)

@@ -236,6 +236,41 @@ static int append_program(sd_bus_message *output, const struct message *message,
 				     message->program.process, message->program.device);
 }
 
+static int append_grid_counter(sd_bus_message *output, const struct regions *regions, size_t index)
+{
+	const struct grid_counter *counter = &regions->counters[index];
+	size_t count = grid_regions(regions->grid);
+	int r = sd_bus_message_open_container(output, 'r', GRID_COUNTER_FIELDS);
+
+	if (r >= 0)
+		r = sd_bus_message_append(output, "ss", counter->name, unit_name(counter->unit));
+	if (r >= 0)
+		r = sd_bus_message_append_array(output, 'd', regions->values + index * count,
+						count * sizeof(double));
+	return close_unless(r, output);
+}
+
+static int append_regions(sd_bus_message *output, const struct message *message,
+			  const struct columns *columns)
+{
+	const struct regions *regions = &message->regions;
+	const struct pass_grid *grid = regions->grid;
+	int r = sd_bus_message_open_container(output, 'r', REGIONS_FIELDS);
+
+	if (r >= 0)
+		r = sd_bus_message_append(output, REGIONS_HEAD, regions->pid, regions->process,
+					  regions->device, grid->frame_index, grid->pass,
+					  grid->pass_index, grid->layer, skip_name(grid->skip),
+					  grid->width, grid->height, grid->region_width,
+					  grid->region_height, grid_columns(grid), grid_rows(grid));
+	if (r >= 0)
+		r = sd_bus_message_open_container(output, 'a', "(" GRID_COUNTER_FIELDS ")");
+	for (size_t i = 0; r >= 0 && i < regions->counter_count; i++)
+		r = append_grid_counter(output, regions, i);
+	return close_unless(close_unless(r, output), output);
+}
+
+const struct encoding encoding_regions = { MESSAGE_REGIONS, REGIONS_TYPE, append_regions };
 const struct encoding encoding_counter = { MESSAGE_COUNTER, COUNTER_TYPE, append_counter };
 const struct encoding encoding_block = { MESSAGE_BLOCK, BLOCK_TYPE, append_block };
 const struct encoding encoding_program = { MESSAGE_PROGRAM, PROGRAM_TYPE, append_program };

@@ -18,6 +18,10 @@
 #define PROCESS_TYPE "(" PROCESS_FIELDS ")"
 #define USAGE_FIELDS "tta" PROCESS_TYPE
 #define USAGE_TYPE "(" USAGE_FIELDS ")"
+#define GRID_COUNTER_FIELDS "ssad"
+#define REGIONS_HEAD "usstsuusuuuuuu"
+#define REGIONS_FIELDS REGIONS_HEAD "a(" GRID_COUNTER_FIELDS ")"
+#define REGIONS_TYPE "(" REGIONS_FIELDS ")"
 #define COUNTER_TYPE "(sssssstu)"
 #define BLOCK_TYPE "(suuuuuuu)"
 #define PROGRAM_TYPE "(uss)"
@@ -43,6 +47,7 @@ struct encoding {
 
 extern const struct encoding encoding_counter, encoding_block, encoding_program;
 extern const struct encoding encoding_aggregate, encoding_frame, encoding_sample, encoding_usage;
+extern const struct encoding encoding_regions;
 /* These give an element for each value of a sample, and for each row of a usage. */
 extern const struct encoding encoding_readings, encoding_processes;
 

@@ -24,6 +24,8 @@ static const struct stream {
 	[SESSION_CGROUPS] = { "cgroups", "Usage", &encoding_usage },
 };
 
+static const struct stream grids = { .signal = "Regions", .encoding = &encoding_regions };
+
 struct bus_session {
 	struct job job;
 	const struct stream *stream;
@@ -54,11 +56,12 @@ static int emit(struct bus_session *session, const char *name, const char *types
 }
 
 /* Sends *message and all of its type that follow. Returns 1 if it leaves another one there. */
-static int emit_batch(struct bus_session *session, struct message *message)
+static int emit_batch(struct bus_session *session, const struct stream *stream,
+		      struct message *message)
 {
-	const struct encoding *encoding = session->stream->encoding;
+	const struct encoding *encoding = stream->encoding;
 	automessage sd_bus_message *signal = NULL;
-	int r = new_signal(session, session->stream->signal, &signal);
+	int r = new_signal(session, stream->signal, &signal);
 	int more = 1;
 
 	if (r >= 0)
@@ -100,7 +103,9 @@ static void emit_inbox(struct bus_session *session)
 	job->quiet_until_ms = job_now_ms(job) + (r > 0 ? SIGNAL_SPACING_MS : 0);
 	while (r > 0) {
 		if (message.type == session->stream->encoding->type)
-			r = emit_batch(session, &message);
+			r = emit_batch(session, session->stream, &message);
+		else if (message.type == MESSAGE_REGIONS)
+			r = emit_batch(session, &grids, &message);
 		else
 			r = message.type == MESSAGE_LOST ? emit_lost(session, &message) : -EBADMSG;
 	}
@@ -212,6 +217,7 @@ static const sd_bus_vtable vtable[] = {
 	SD_BUS_METHOD_WITH_ARGS("Close", SD_BUS_NO_ARGS, SD_BUS_NO_RESULT, method_close,
 				SD_BUS_VTABLE_UNPRIVILEGED),
 	SD_BUS_SIGNAL_WITH_ARGS("Frames", SD_BUS_ARGS("a" FRAME_TYPE, frames), 0),
+	SD_BUS_SIGNAL_WITH_ARGS("Regions", SD_BUS_ARGS("a" REGIONS_TYPE, grids), 0),
 	SD_BUS_SIGNAL_WITH_ARGS("Samples", SD_BUS_ARGS("a" SAMPLE_TYPE, samples), 0),
 	SD_BUS_SIGNAL_WITH_ARGS("Usage", SD_BUS_ARGS("a" USAGE_TYPE, periods), 0),
 	SD_BUS_SIGNAL_WITH_ARGS("Lost", SD_BUS_ARGS("t", count, "s", reason), 0),

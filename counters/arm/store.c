@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT */
+#include <errno.h>
+
+#include "counters/arm/store.h"
+#include "protocol/util.h"
+
+#define SMALLEST_STORE 4096
+
+int arm_device_load(struct arm_device *device, VkDevice handle, PFN_vkGetDeviceProcAddr get_proc)
+{
+#define LOAD(member, name) (device->member = (PFN_##name)get_proc(handle, #name))
+	bool complete = LOAD(create_buffer, vkCreateBuffer) &&
+			LOAD(destroy_buffer, vkDestroyBuffer) &&
+			LOAD(get_requirements, vkGetBufferMemoryRequirements) &&
+			LOAD(allocate, vkAllocateMemory) && LOAD(free, vkFreeMemory) &&
+			LOAD(bind, vkBindBufferMemory) && LOAD(map, vkMapMemory) &&
+			LOAD(flush, vkFlushMappedMemoryRanges) &&
+			LOAD(invalidate, vkInvalidateMappedMemoryRanges) &&
+			LOAD(get_address, vkGetBufferDeviceAddressKHR) &&
+			LOAD(barrier, vkCmdPipelineBarrier);
+#undef LOAD
+
+	device->handle = handle;
+	return complete ? 0 : -ENOSYS;
+}
+
+/* Reading memory that the host does not cache is many times slower. */
+static int find_memory_type(const struct arm_device *device, uint32_t allowed)
+{
+	const VkMemoryPropertyFlags wishes[] = {
+		VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+		VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT,
+	};
+
+	for (size_t wish = 0; wish < ARRAY_LENGTH(wishes); wish++)
+		for (uint32_t i = 0; i < device->memory.memoryTypeCount; i++)
+			if (allowed & 1U << i && (device->memory.memoryTypes[i].propertyFlags &
+						  wishes[wish]) == wishes[wish])
+				return (int)i;
+	return -1;
+}
+
+static bool back_with_memory(struct arm_device *device, struct arm_store *store)
+{
+	VkMemoryRequirements needs;
+	VkDeviceMemory memory;
+
+	device->get_requirements(device->handle, store->buffer, &needs);
+
+	int type = find_memory_type(device, needs.memoryTypeBits);
+	VkMemoryAllocateFlagsInfo flags = { .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+					    .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT };
+	VkMemoryAllocateInfo info = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size,
+				      (uint32_t)type };
+
+	if (type < 0 || device->allocate(device->handle, &info, NULL, &memory) != VK_SUCCESS)
+		return false;
+	store->memory = memory;
+	return device->bind(device->handle, store->buffer, memory, 0) == VK_SUCCESS &&
+	       device->map(device->handle, memory, 0, VK_WHOLE_SIZE, 0, (void **)&store->bytes) ==
+		       VK_SUCCESS;
+}
+
+static bool create(struct arm_device *device, struct arm_store *store, uint64_t size)
+{
+	VkBufferCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+		.size = size,
+		.usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+			 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
+	};
+	VkBufferDeviceAddressInfo address = {
+		.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO
+	};
+
+	store->size = store->dirty = size;
+	if ((device->stored_bytes += size) > ARM_STORES_BYTES_MAX ||
+	    device->create_buffer(device->handle, &info, NULL, &address.buffer) != VK_SUCCESS)
+		return false;
+	store->buffer = address.buffer;
+	if (back_with_memory(device, store))
+		store->address = device->get_address(device->handle, &address);
+	return store->address;
+}
+
+int arm_store_prepare(struct arm_device *device, struct arm_store *store, uint64_t size)
+{
+	uint64_t capacity = SMALLEST_STORE;
+
+	while (capacity < size)
+		capacity *= 2;
+	if (store->size < size)
+		arm_store_release(device, store);
+	if ((!store->size && !create(device, store, capacity)) || !arm_store_clear(device, store)) {
+		arm_store_release(device, store);
+		return -ENOMEM;
+	}
+	store->dirty = size;
+	return 0;
+}
+
+static VkMappedMemoryRange whole(const struct arm_store *store)
+{
+	return (VkMappedMemoryRange){ VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, NULL, store->memory, 0,
+				      VK_WHOLE_SIZE };
+}
+
+bool arm_store_fetch(struct arm_device *device, const struct arm_store *store)
+{
+	VkMappedMemoryRange range = whole(store);
+
+	return device->invalidate(device->handle, 1, &range) == VK_SUCCESS;
+}
+
+bool arm_store_clear(struct arm_device *device, struct arm_store *store)
+{
+	VkMappedMemoryRange range = whole(store);
+
+	if (!store->dirty)
+		return true;
+	memset(store->bytes, 0, store->dirty);
+	if (device->flush(device->handle, 1, &range) != VK_SUCCESS)
+		return false;
+	store->dirty = 0;
+	return true;
+}
+
+void arm_store_release(struct arm_device *device, struct arm_store *store)
+{
+	if (store->buffer)
+		device->destroy_buffer(device->handle, store->buffer, NULL);
+	if (store->memory)
+		device->free(device->handle, store->memory, NULL);
+	device->stored_bytes -= store->size;
+	*store = (struct arm_store){ 0 };
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Per-region counters, for a capture that measures render passes. A capture keeps other programs
+ * off the GPU, so only some frames have one. The program's threads only chain and hand on samples:
+ * the collector's thread decodes them.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "counters/capture.h"
+#include "layer/outline.h"
+
+struct device;
+struct frame_state;
+struct recording;
+
+struct region_schedule {
+	atomic_bool is_due; /* in the frame that is being recorded */
+	uint32_t interval;  /* guarded by the device's lock, as are the two below */
+	uint64_t frame, turn;
+};
+
+/* Before a pass begins. Returns the pNext for its begin info. */
+const void *regions_begin_pass(struct recording *recording, struct capture_render_pass *pass,
+			       const void *next);
+void regions_end_pass(struct recording *recording);
+void regions_include(struct recording *recording, const struct recording *secondary);
+/* Recycles the samples that no frame has taken. */
+void regions_forget(struct recording *recording);
+
+/* These need the device's lock. */
+void regions_follow_plan(struct device *device, uint32_t interval);
+void regions_next_frame(struct device *device);
+/* As the recording's pass number `index` is replayed, in a batch whose end will be seen. */
+void regions_submit_pass(struct recording *recording, uint32_t index, const struct replay *replay,
+			 struct frame_state *frame);
+
+/* Sends the grids of finished frames, and then those frames. It takes the lock. */
+void regions_report(struct device *device);
