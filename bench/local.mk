@@ -15,3 +15,7 @@ check_PROGRAMS += bench/pmcd-clients
 bench_pmcd_clients_LDADD = $(PCP_LIBS)
 endif
 EXTRA_DIST += bench/daemon.sh bench/run
+
+check_PROGRAMS += bench/library
+bench_library_LDADD = client/libgpuc.la
+EXTRA_DIST += bench/library.sh

@@ -171,7 +171,7 @@ static void judge_values(const char *subject, const struct gpuc_values *values)
 		else if (!worst || gpuc_value_get_status(value) > gpuc_value_get_status(worst))
 			worst = value;
 	}
-	if (!worst)
+	if (!worst || (measured > 0 && gpuc_value_get_status(worst) <= GPUC_STATUS_UNSUPPORTED))
 		return say(WORKS, "%s: read %zu", subject, measured);
 
 	enum gpuc_status status = gpuc_value_get_status(worst);

@@ -147,8 +147,13 @@ static void print_table(const struct usage_rows *rows, const struct gpuc_list *d
 	add_columns(&table, &names, rows);
 	for (size_t i = 0; i < rows->count; i++) {
 		const struct usage_row *row = &rows->items[i];
+		size_t index = device_index(devices, row->device);
 
-		table_add_cell(&table, "%zu", device_index(devices, row->device));
+		/* A program may use a device that the daemon's own sources do not see. */
+		if (index < gpuc_list_get_count(devices))
+			table_add_cell(&table, "%zu", index);
+		else
+			table_add_cell(&table, "-");
 		if (options.cgroups) {
 			table_add_cell(&table, "%s", row->cgroup);
 		} else {

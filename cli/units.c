@@ -65,7 +65,9 @@ static struct quantity format(const char *prefix, double number, enum gpuc_unit 
 	}
 
 	double size = fabs(number);
-	bool whole = step == 0 && size < 1e15 && size == (double)(uint64_t)size;
+	bool counted = unit != GPUC_UNIT_WATTS && unit != GPUC_UNIT_VOLTS && unit != GPUC_UNIT_AMPS;
+	bool whole = (counted || size == 0) && step == 0 && size < 1e15 &&
+		     size == (double)(uint64_t)size;
 	bool tenths = unit == GPUC_UNIT_PERCENTAGE || unit == GPUC_UNIT_KELVIN;
 	int decimals = tenths ? 1 : whole ? 0 : decimals_for(size);
 
