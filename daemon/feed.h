@@ -63,10 +63,11 @@ struct feed {
 	bool bank_answered; /* the bank has been tried since the plan changed */
 
 	bool wants_lease, pins_clocks;
-	uint64_t leased_ns;      /* when its last turn ended, or it joined the queue */
-	uint64_t overdue_slice;  /* one that it has yet to release */
-	uint64_t overdue_cpu_ns; /* its process's CPU time, when last looked at */
-	uint64_t heard_ns;       /* when it last sent a result */
+	uint64_t leased_ns;         /* when its last turn ended, or it joined the queue */
+	uint64_t overdue_slice;     /* one that it has yet to release */
+	uint64_t overdue_cpu_ns;    /* its process's CPU time, when last looked at */
+	uint64_t frame_interval_ns; /* a program's, lately */
+	uint64_t heard_ns;          /* when it last sent a result */
 };
 
 /* Exactly one of `source` and `program` is given. Returns 0, -EDQUOT or -ENOMEM. */

@@ -336,6 +336,8 @@ int frames_receive(struct feed *program, const struct measured_frame *measured)
 	if (program->wants_lease && lease_finds_idle(program, now))
 		core_changed(program->core);
 	program->heard_ns = now;
+	program->frame_interval_ns =
+		(7 * program->frame_interval_ns + MIN(record.cpu_interval_ns, NS_PER_S)) / 8;
 	fan_out(program, &frame);
 	return 0;
 }

@@ -14,7 +14,8 @@
 #include "daemon/tap.h"
 
 #define SHORTEST_SLICE_NS (150 * NS_PER_MS)
-#define SLICE_SPREAD_NS (100 * NS_PER_MS)
+#define LONGEST_SLICE_NS (600 * NS_PER_MS) /* before its length is varied */
+#define FRAMES_IN_SLICE 36
 #define RECALL_PATIENCE_NS NS_PER_S
 #define IDLE_NS NS_PER_S               /* a program with no frame for so long loses its turns */
 #define GPU_DRAIN_NS (100 * NS_PER_MS) /* for work that nobody will report the end of */
@@ -250,17 +251,23 @@ static bool is_paused(const struct device *device)
 	return false;
 }
 
-/* Lengths follow the golden ratio, so that turns cannot fall in step with a periodic workload. */
-static uint64_t slice_length(uint64_t slice)
+/*
+ * Each edge of a turn can cut a pattern of heavy frames short, so slow programs get longer turns.
+ * Lengths vary by the golden ratio, so that turns cannot fall in step with such a pattern.
+ */
+static uint64_t slice_length(const struct feed *feed, uint64_t slice)
 {
-	return SHORTEST_SLICE_NS + (slice * 40503 % 65536) * SLICE_SPREAD_NS / 65536;
+	uint64_t least = MIN(feed->frame_interval_ns * FRAMES_IN_SLICE, LONGEST_SLICE_NS);
+
+	least = MAX(least, SHORTEST_SLICE_NS);
+	return least + (slice * 40503 % 65536) * (least * 2 / 3) / 65536;
 }
 
 static void grant(struct lease *lease, struct feed *feed, uint64_t now)
 {
 	lease->holder = feed;
 	lease->recalled_ns = 0;
-	lease->ends_ns = now + slice_length(++lease->slice);
+	lease->ends_ns = now + slice_length(feed, ++lease->slice);
 	send_lease(feed, lease->slice);
 }
 
