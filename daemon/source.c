@@ -16,6 +16,7 @@
 #define CHECK_INTERVAL_NS (2 * NS_PER_S)
 #define LINGER_NS (250 * NS_PER_MS) /* spares a restart between one short session and the next */
 #define FIRST_BACKOFF_NS (100 * NS_PER_MS)
+#define LAST_SEARCH_BACKOFF_NS (400 * NS_PER_MS)
 #define LAST_BACKOFF_NS (30 * NS_PER_S)
 
 /* Each is the program gpucd-probe-NAME. */
@@ -111,6 +112,11 @@ void source_fail(struct source *source, const char *what_it_did)
 {
 	bool was_healthy = now_ns() > source->started_ns + LAST_BACKOFF_NS;
 
+	/* No session can need devices that are not known, so only this brings another search. */
+	source->search_wanted = source->state == SOURCE_SEARCHING && source->lists &&
+				now_ns() < source->started_ns + SEARCH_PATIENCE_NS &&
+				source->backoff_ns < LAST_SEARCH_BACKOFF_NS;
+
 	log_warning("the %s probe %s", source_name(source), what_it_did);
 	stop(source);
 	source->backoff_ns = was_healthy ? 0 : source->backoff_ns;
@@ -140,6 +146,8 @@ static void finish_search(struct source *source)
 			feed_free(feed);
 	}
 	source->failed = false;
+	if (source->lists)
+		source->backoff_ns = 0;
 	enter(source, SOURCE_RUNNING, CHECK_INTERVAL_NS);
 }
 

@@ -8,8 +8,8 @@ DAEMON_TESTS = \
 	tests/daemon/test-scheduler \
 	tests/daemon/test-series
 check_PROGRAMS += $(DAEMON_TESTS) tests/daemon/relay
-TESTS += $(DAEMON_TESTS) tests/daemon/service.sh
-EXTRA_DIST += tests/daemon/service.sh
+TESTS += $(DAEMON_TESTS) tests/daemon/kill.sh tests/daemon/service.sh
+EXTRA_DIST += tests/daemon/kill.sh tests/daemon/service.sh
 
 check_LTLIBRARIES += tests/daemon/librig.la tests/daemon/suspend.la
 tests_daemon_librig_la_SOURCES = tests/daemon/rig.c tests/daemon/rig.h

@@ -192,10 +192,16 @@ static void announce(struct end *end, const struct feed_script *feed)
 	say(end, (struct message){ .type = MESSAGE_DONE, .id = 1 });
 }
 
-struct end *rig_accept_probe(const struct feed_script *feed)
+struct end *rig_accept_silent_probe(void)
 {
 	await(probe_listener, POLLIN);
 	running_probe = end_new(accept4(probe_listener, NULL, NULL, SOCK_CLOEXEC));
+	return running_probe;
+}
+
+struct end *rig_accept_probe(const struct feed_script *feed)
+{
+	rig_accept_silent_probe();
 	say(running_probe,
 	    (struct message){ MESSAGE_HELLO, .hello = { PROTOCOL_VERSION, ROLE_PROBE } });
 	if (feed)

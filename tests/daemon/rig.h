@@ -42,6 +42,7 @@ const char *rig_path(const char *name);
 
 /* Waits for the daemon to start the probe, and announces its feed, if it has one, with id 1. */
 struct end *rig_accept_probe(const struct feed_script *feed);
+struct end *rig_accept_silent_probe(void);
 /* The probe, started again if need be, once it has a plan with entries. */
 struct end *rig_await_probe(const struct feed_script *feed, struct plan *ret);
 

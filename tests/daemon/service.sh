@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # The daemon's command line and configuration file.
 # shellcheck source=tests/lib.sh
 . "$GPUC_SOURCE/tests/lib.sh"
