@@ -35,9 +35,9 @@ measure_pmcd() {
 	[[ -x $bench/pmcd-clients && -r /etc/pcp.conf ]] || return 0
 	agent=$(sed -n 's/^PCP_PMDAS_DIR=//p' /etc/pcp.conf)/sample
 	echo "sampledso 30 dso sample_init $agent/pmda_sample.so" >pmcd.conf
-	printf 'root {\n\tsampledso 30:*:*\n}\n' >pmns
+	printf 'root {\n\tsample\n}\n' | cat - "$agent/pmns" | sed 's/SAMPLE:/30:/' >pmns
 	PMCD_LOCAL=1 PCP_RUN_DIR=$scratch "$(sed -n 's/^PCP_BINADM_DIR=//p' /etc/pcp.conf)/pmcd" \
-		-f -A -c pmcd.conf -l "$scratch/pmcd.log" -N pmns -p $((20000 + RANDOM % 10000)) \
+		-f -A -c pmcd.conf -l "$scratch/pmcd.log" -n pmns -p $((20000 + RANDOM % 10000)) \
 		-s "$scratch/pmcd.socket" -U "$(id -un)" &
 	wait_until test -S pmcd.socket
 	pmcd=$("$bench/pmcd-clients" $! "$scratch/pmcd.socket" 64 300 100)

@@ -10,12 +10,10 @@
 #define CLIENTS_MAX 256
 
 static const char *names[] = {
-	"sampledso.long.one",      "sampledso.long.ten",       "sampledso.long.hundred",
-	"sampledso.long.million",  "sampledso.ulong.one",      "sampledso.ulong.ten",
-	"sampledso.ulong.hundred", "sampledso.ulong.million",  "sampledso.double.one",
-	"sampledso.double.ten",    "sampledso.double.hundred", "sampledso.double.million",
-	"sampledso.float.one",     "sampledso.float.ten",      "sampledso.float.hundred",
-	"sampledso.float.million",
+	"sample.long.one",   "sample.long.ten",   "sample.long.hundred",   "sample.long.million",
+	"sample.ulong.one",  "sample.ulong.ten",  "sample.ulong.hundred",  "sample.ulong.million",
+	"sample.double.one", "sample.double.ten", "sample.double.hundred", "sample.double.million",
+	"sample.float.one",  "sample.float.ten",  "sample.float.hundred",  "sample.float.million",
 };
 
 static int check(int r)
