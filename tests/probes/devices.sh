@@ -25,7 +25,8 @@ hung=$!
 probe=$(probe_pids drm)
 
 # Longer than the daemon's patience with a silent probe.
-has_failed_for_long() { (($(grep -c failed hung.json) > 85)); }
+seen=$(wc -l <first.json)
+has_failed_for_long() { grep -q failed hung.json && (($(wc -l <first.json) > seen + 90)); }
 wait_until has_failed_for_long
 seen=$(wc -l <first.json)
 later_readings() { (($(tail -n +"$seen" first.json | grep -c '"ok"') > 3)); }

@@ -2,6 +2,7 @@
 /* Plays the daemon to a probe whose source is defined here. */
 #include <errno.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -30,6 +31,7 @@ static struct {
 } * world;
 
 /* In place of libc's, so that a test can say that the machine was suspended. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
 	int r = (int)syscall(SYS_clock_gettime, clock, time);
@@ -60,7 +62,7 @@ static int read_channels(void *data, struct channel *const *due, size_t count)
 		if (due[i]->counter == FLAKY && world->starts <= 3)
 			return -EIO;
 		if (due[i]->counter == SUM)
-			channel_set_total(due[i], world->total += 5, 2);
+			channel_set_total(due[i], atomic_fetch_add(&world->total, 5) + 5, 2);
 		else
 			channel_set(due[i], reads);
 	}

@@ -6,14 +6,15 @@ source "$GPUC_SOURCE/tests/probes/fixtures.sh"
 # count_up FILE START GAIN-A-MICROSECOND [FORMAT]: each read finds the total as of that moment.
 # shellcheck disable=SC2094
 count_up() {
-	local start=${EPOCHREALTIME/./}
+	local text start=${EPOCHREALTIME/./}
 	rm -f "$1"
 	mkfifo "$1"
 	while :; do
 		{
 			mkfifo "$1.next" && mv "$1.next" "$1"
 			# shellcheck disable=SC2059
-			printf "${4:-%s}\n" $(($2 + (${EPOCHREALTIME/./} - start) * $3))
+			printf -v text "${4:-%s}" $(($2 + (${EPOCHREALTIME/./} - start) * $3))
+			cat <<<"$text" || true # in one write, as the probe reads once
 		} >"$1"
 	done &
 }

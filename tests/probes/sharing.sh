@@ -12,7 +12,7 @@ while :; do
 	{
 		echo >>reads
 		mkfifo next-pipe && mv next-pipe $table
-		cat table
+		cat table || true
 	} >$table
 done &
 start_daemon --sysroot root

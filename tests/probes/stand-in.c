@@ -89,6 +89,7 @@ static bool fails(int fd)
 	return has_prefix(behaviour, "faulty") && failures++ < 3 && lseek(fd, 1, SEEK_SET) > 0;
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 __attribute__((visibility("default"))) int ioctl(int fd, unsigned long number, ...)
 {
 	va_list arguments;
