@@ -25,7 +25,8 @@ done
 clean_up() {
 	local pid reports
 	for pid in $(jobs -p); do
-		kill "$pid" 2>/dev/null && kill -CONT "$pid" 2>/dev/null || true
+		# In this order: a SIGCONT during the exit makes LeakSanitizer wait for ever.
+		kill -CONT "$pid" 2>/dev/null && kill "$pid" 2>/dev/null || true
 	done
 	wait
 	reports=$(cat "$scratch"/reports/* 2>/dev/null || true)
