@@ -26,7 +26,8 @@ clean_up() {
 	local pid reports
 	for pid in $(jobs -p); do
 		# In this order: a SIGCONT during the exit makes LeakSanitizer wait for ever.
-		kill -CONT "$pid" 2>/dev/null && kill "$pid" 2>/dev/null || true
+		kill -CONT "$pid" 2>/dev/null || true
+		kill "$pid" 2>/dev/null || true
 	done
 	wait
 	reports=$(cat "$scratch"/reports/* 2>/dev/null || true)
