@@ -1,17 +1,28 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include "protocol/socket.h"
 #include "protocol/util.h"
+
+/* su and sudo -E pass on another user's. A folder that root made there would lock that user out. */
+static bool is_ours_to_use(const char *directory)
+{
+	struct stat status;
+
+	return directory && directory[0] == '/' && stat(directory, &status) == 0 &&
+	       (status.st_uid == geteuid() || status.st_mode & S_IWOTH);
+}
 
 int socket_user_path(char path[SOCKET_PATH_SIZE])
 {
 	const char *directory = secure_getenv("XDG_RUNTIME_DIR");
 	int length;
 
-	if (directory && directory[0] == '/')
+	if (is_ours_to_use(directory))
 		length = snprintf(path, SOCKET_PATH_SIZE, "%s/gpuc/socket", directory);
 	else
 		length = snprintf(path, SOCKET_PATH_SIZE, "/tmp/gpuc-%u/socket", geteuid());
