@@ -213,8 +213,8 @@ static void pass_on(struct tap *tap, const struct measured_frame *frame, uint64_
 {
 	if (tap->session->kind == SESSION_FRAMES)
 		send_frame(tap, frame, next_begin_ns);
-	else if (completion_of(frame) + tap->session->period_ns > tap->session->window.begin_ns)
-		samples_add_frame(tap, frame);
+	else
+		samples_add_frame(tap, frame, completion_of(frame));
 }
 
 /* When to pass a frame on, unless something comes to make it sooner. 0 is at once. */

@@ -122,18 +122,27 @@ void samples_start(struct session *session)
 		end = period_round_up(now, tick) + period;
 	}
 	session->window = (struct interval){ end - MIN(period, end), end };
+	session->first_window_ns = session->window.begin_ns;
 	samples_advance(session);
 }
 
-void samples_add_frame(struct tap *tap, const struct measured_frame *frame)
+void samples_add_frame(struct tap *tap, const struct measured_frame *frame, uint64_t end_ns)
 {
+	struct session *session = tap->session;
 	const struct value *time = &frame->record->time;
 
+	if (end_ns <= session->first_window_ns)
+		return;
+	/* One that has just missed its sample counts in the next. Any later, it is lost. */
+	if (end_ns + session->period_ns <= session->window.begin_ns) {
+		session->gap = true;
+		return;
+	}
 	tap->frame_count++;
 	tap->gpu_seconds += value_has_number(time) ? time->number / NS_PER_S : 0;
 
 	for (struct binding *binding = tap->bindings;
-	     binding < tap->bindings + tap->session->column_count; binding++) {
+	     binding < tap->bindings + session->column_count; binding++) {
 		for_each_operand(binding, i) {
 			const struct counter *operand = binding_operand(binding, i);
 			struct value value = frames_value_of(operand, frame->record);

@@ -13,6 +13,6 @@ void samples_start(struct session *session);
 void samples_advance(struct session *session);
 
 /* Adds the frame whose values the program's counters now hold. */
-void samples_add_frame(struct tap *tap, const struct measured_frame *frame);
+void samples_add_frame(struct tap *tap, const struct measured_frame *frame, uint64_t end_ns);
 /* Moves what a program has added into the session's sample. */
 void samples_collect_program(struct tap *tap);

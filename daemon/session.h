@@ -51,7 +51,8 @@ struct session {
 	struct list taps;
 	struct value *values; /* one for each column, as a message is put together */
 	struct program_total *totals;
-	struct interval window; /* of the next sample */
+	struct interval window;   /* of the next sample */
+	uint64_t first_window_ns; /* when the first began */
 
 	uint64_t lost;
 	bool gap;

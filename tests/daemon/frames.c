@@ -137,6 +137,42 @@ START_TEST(a_period_sums_before_it_divides)
 }
 END_TEST
 
+static void send_frame_that_ended(struct end *program, uint64_t end_ns)
+{
+	struct frame_record record = { .end_ns = end_ns,
+				       .time = value_measured(1, GPUC_UNIT_NANOSECONDS) };
+
+	say(program, (struct message){ MESSAGE_MEASURED_FRAME, 1, .measured.record = &record });
+}
+
+START_TEST(a_period_takes_no_earlier_frame_and_owns_up_to_late_ones)
+{
+	static const struct counter_info sensor[] = { { "gpu.clock" } };
+	struct request request = { .counters = "frame.count", .period_ns = 200 * NS_PER_MS };
+	struct message message;
+
+	rig_start("", FEED(0, sensor));
+
+	struct end *program = connect_program(geteuid(), 0, FEED(0, counters));
+	struct end *client = connect_client();
+	uint64_t before = now_ns();
+
+	open_session(client, 1, request);
+	send_frame_that_ended(program, before);
+
+	struct sample first = expect(client, MESSAGE_SAMPLE).sample;
+
+	assert_value(first.values[0], 0, GPUC_STATUS_OK);
+	assert_value(expect(client, MESSAGE_SAMPLE).sample.values[0], 0, GPUC_STATUS_OK);
+
+	send_frame_that_ended(program, first.time_ns);
+	while (hear(client, &message) && message.type == MESSAGE_SAMPLE)
+		assert_value(message.sample.values[0], 0, GPUC_STATUS_OK);
+	ck_assert(message.type == MESSAGE_LOST && message.lost.reason == LOST_GAP);
+	rig_stop();
+}
+END_TEST
+
 START_TEST(operands_that_never_share_a_pass_come_from_neighbouring_frames)
 {
 	static const struct counter_info split[] = {
@@ -191,6 +227,6 @@ END_TEST
 TEST_MAIN("frames", each_client_gets_every_frame_with_its_own_counters,
 	  closing_delivers_all_that_a_tagged_program_sent,
 	  a_stopped_reader_is_told_what_it_lost_and_costs_others_nothing,
-	  a_period_sums_before_it_divides,
+	  a_period_sums_before_it_divides, a_period_takes_no_earlier_frame_and_owns_up_to_late_ones,
 	  operands_that_never_share_a_pass_come_from_neighbouring_frames,
 	  bad_requests_name_their_cause)
