@@ -241,7 +241,7 @@ static void after_fork(void)
 	pthread_mutex_unlock(&self.feeds_lock);
 }
 
-/* The child leaves its parent's devices alone. An instance of its own connects anew. */
+/* The child leaves its parent's devices alone. One of its own connects anew. */
 static void after_fork_in_child(void)
 {
 	list_for_each_safe(struct feed, feed, &self.feeds, link) {
@@ -313,6 +313,11 @@ void link_add(struct feed *feed, const struct feed_handlers *handlers)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, watch_exit);
+
+	/* A child that uses its parent's instance has no thread for the connection yet. */
+	link_hold();
+	link_release();
+
 	pthread_mutex_lock(&self.feeds_lock);
 	*feed = (struct feed){ .handlers = handlers, .id = ++self.last_id };
 	list_append(&self.feeds, &feed->link);

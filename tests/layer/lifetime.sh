@@ -41,6 +41,8 @@ record -- bash -c 'workload --frames 20 --in-flight 3 --end kill; true'
 expect_frames "a program that is killed" 20 '.timeMs > 0'
 ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 record -- workload --frames 5 --fork
 expect_frames "a child that exits leaves its parent's frames alone" 5 '.timeMs > 0'
+record -- workload --frames 5 --fork-first
+expect_frames "a child that makes a device on its parent's instance" 5 '.timeMs > 0'
 
 # Recordings keep their queries when the listener leaves, and those must still be reset.
 validate

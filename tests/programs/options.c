@@ -81,6 +81,7 @@ static const struct setting {
 	NUMBER("gate", gate, 0, UINT_MAX,
 	       "before every N frames, print 'at FRAME' and read a line"),
 	FLAG("fork", fork, "after the first frame, fork a child that calls exit()"),
+	FLAG("fork-first", fork_first, "make the instance, and leave the rest to a child"),
 	CHOICE("end", ending, "destroy|exit|exit-early|_exit|kill|idle",
 	       "all but exit-early wait for the GPU first; idle prints 'idle'"),
 	CHOICE("self-time", self_time, "no|inside|around",

@@ -102,15 +102,23 @@ static bool pass_gate(unsigned frame)
 	return fgets(line, sizeof(line), stdin);
 }
 
-static void fork_a_child(void)
+/* Returns true in the child, and false in the parent once the child has ended. */
+static bool fork_and_wait(void)
 {
 	int status;
 
 	fflush(stdout);
 	if (fork() == 0)
-		exit(EXIT_SUCCESS);
+		return true;
 	if (wait(&status) < 0 || status != 0)
 		die("the child failed");
+	return false;
+}
+
+static void fork_a_child(void)
+{
+	if (fork_and_wait())
+		exit(EXIT_SUCCESS);
 }
 
 static struct clocks read_clocks(void)
@@ -174,6 +182,8 @@ int main(int argc, char **argv)
 	uint64_t start_ns = now_ns();
 	VkInstance instance = instance_new();
 
+	if (options.fork_first && !fork_and_wait())
+		_exit(EXIT_SUCCESS);
 	for (unsigned i = 0; i < options.devices; i++)
 		gpu_open(&gpus[i], instance);
 	start_crew();

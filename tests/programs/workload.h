@@ -48,7 +48,7 @@ struct options {
 	unsigned heavy_every, heavy_factor, slow_pass, labels, ui;
 	unsigned dynamic, suspend, secondaries, prerecorded, simultaneous, repeat;
 	unsigned delimiter, swapchains, one_present, submit2;
-	unsigned wait_ms, sleep_ms, cpu_us, gate, fork, ending;
+	unsigned wait_ms, sleep_ms, cpu_us, gate, fork, fork_first, ending;
 	unsigned self_time, own_statistics, cost;
 	unsigned vulkan_1_0, unknown_structures;
 };
