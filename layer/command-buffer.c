@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "layer/command-buffer.h"
 #include "layer/pass-commands.h"
+#include "layer/queue.h"
 
 /* Before the driver frees it, since another thread may then be given the same handle. */
 static void untrack(struct command_buffer *buffer)
@@ -136,14 +137,25 @@ VkResult hook_ResetCommandBuffer(VkCommandBuffer handle, VkCommandBufferResetFla
 	return result;
 }
 
-/* Brackets reset a secondary's queries once a primary, so it must not run twice in one. */
+static bool has_several_queues(const struct device *device, uint32_t family)
+{
+	uint32_t count = 0;
+
+	device_for_each_queue(queue, device)
+		count += queue->family == family;
+	return count > 1;
+}
+
+/* Queries must be reset between two runs, which rules out two in one primary, or on two queues. */
 static const VkQueueFamilyProperties *family_for_queries(const struct command_buffer *buffer,
 							 VkCommandBufferUsageFlags usage)
 {
-	if (buffer->pool->is_protected ||
-	    (buffer->is_secondary && usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT))
-		return NULL;
-	return &buffer->recording.device->families[buffer->pool->family];
+	const struct device *device = buffer->recording.device;
+	uint32_t family = buffer->pool->family;
+	bool may_overlap = usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT &&
+			   (buffer->is_secondary || has_several_queues(device, family));
+
+	return buffer->pool->is_protected || may_overlap ? NULL : &device->families[family];
 }
 
 /* A buffer that can be submitted again would go on programming the counters after the lease. */

@@ -54,6 +54,7 @@ static void enter_pass(struct command_buffer *buffer, struct pass_shape shape,
 {
 	struct recording *recording = &buffer->recording;
 
+	recording->may_resume = false;
 	if (!(flags & VK_RENDERING_RESUMING_BIT))
 		recording_add_event(recording,
 				    (struct event){ .type = EVENT_PASS_BEGIN, .shape = shape });

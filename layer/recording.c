@@ -57,7 +57,14 @@ void recording_start(struct recording *recording, const VkQueueFamilyProperties 
 	if (may)
 		recording->statistics_kind = query_statistics_kind(family);
 	recording->is_in_pass = recording->is_suspended = recording->is_in_span = false;
+	recording->may_resume = device->suspends_passes;
 	recording->span_pool = VK_NULL_HANDLE;
+}
+
+/* On a tiler, a command inside a pass has no one moment. Between its parts, none may come. */
+static bool may_stamp_here(const struct recording *recording)
+{
+	return !recording->is_in_pass && !recording->is_suspended && !recording->may_resume;
 }
 
 static uint32_t write_stamp(struct recording *recording)
@@ -87,10 +94,8 @@ void recording_add_event(struct recording *recording, struct event event)
 
 	if (!added)
 		return;
-	/* Inside a pass, a tiler has no single moment at which a command runs. */
-	event.stamp = recording->takes_stamps && !recording->is_in_pass && !recording->is_suspended
-			      ? write_stamp(recording)
-			      : STAMP_NONE;
+	event.stamp = recording->takes_stamps && may_stamp_here(recording) ? write_stamp(recording)
+									   : STAMP_NONE;
 	*added = event;
 }
 
@@ -123,6 +128,7 @@ void recording_begin_span(struct recording *recording, uint32_t views)
 	struct device *device = recording->device;
 
 	recording->is_in_span = true;
+	recording->may_resume = false;
 	recording->spans.total++;
 	if (!recording->takes_statistics)
 		return;

@@ -32,6 +32,7 @@ struct recording {
 	enum query_kind statistics_kind;
 	bool is_in_pass;
 	bool is_suspended; /* its last pass goes on in a later command buffer */
+	bool may_resume; /* no pass or dispatch yet, so an earlier buffer's pass may be suspended */
 	bool is_in_span;
 	VkQueryPool span_pool; /* null unless the span is counted */
 	uint32_t span_query;

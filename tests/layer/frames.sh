@@ -37,6 +37,9 @@ record -- workload --frames 2 --depth --layers 2 --multiview --dynamic
 expect_frames "multiview" 2 "$views == [2, 0, \"inferred\"]"
 record -- workload --frames 2 --suspend
 expect_frames "a resumed pass counts once" 2 "$views == [1, 0, \"inferred\"]"
+record -- workload --frames 2 --suspend --labels
+expect_json "no stamp goes where a pass might be suspended" frames \
+	'.[1].ranges | map([.kind, .timeMs > 0]) == [["label", false], ["label", false], ["pass", true]]'
 record -- workload --frames 2 --depth --passes 2 --ui --labels
 expect_frames "labelled views" 2 "$views == [2, 1, \"labels\"]"
 expect_frames "ranges" 2 '(.ranges | map("\(.depth) \(.kind) \(.label)")) == ["0 label Main view",

@@ -19,6 +19,11 @@ scripted --delimiter boundary --submits 3 --queues 3
 expect_frames "overlapping queues count once" 5 \
 	'.timeMs == 1.1 and (.gpuEndTime - .gpuStartTime - 1.1 | fabs) < 1e-4'
 
+record -c pipeline.vertices -- workload --frames 5 --delimiter boundary --submits 2 --queues 2 \
+	--simultaneous
+expect_frames "a buffer that may run on two queues at once holds no queries" 5 \
+	'.timeMs == 0.8 and .values[].status == "unsupported"'
+
 scripted --family 1 --delimiter boundary --submits 2 --queues 2
 expect_frames "transfer queues with 32 bits" 5 '.timeMs == 0.8'
 

@@ -204,7 +204,9 @@ static void record_suspended(struct recorder *recorder, const struct pass *pass,
 	CHECK(vkEndCommandBuffer(recorder->commands));
 	recorder->commands = recorder->work->primaries[1];
 	begin_commands(recorder->commands, NULL);
+	begin_label(recorder, "resumed");
 	record_rendering(recorder, pass, draws - draws / 2, VK_RENDERING_RESUMING_BIT);
+	end_label(recorder);
 }
 
 static void record_pass(struct recorder *recorder, const struct pass *pass, const char *label,
