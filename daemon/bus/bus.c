@@ -26,12 +26,28 @@ static int use_polkit(struct bus *bus)
 	return 0;
 }
 
+static void drop_polkit(struct bus *bus)
+{
+	if (!bus->polkit)
+		return;
+	core_set_authority(bus->core, NULL);
+	polkit_free(bus->polkit);
+	bus->polkit = NULL;
+}
+
+/* The daemon may run on, and no bus will say that callers have left. */
+static void on_lost(void *data)
+{
+	struct bus *bus = data;
+
+	jobs_abort_all(bus);
+	drop_polkit(bus);
+	bus->lost(bus->lost_data);
+}
+
 static void release(struct bus *bus)
 {
-	if (bus->polkit) {
-		core_set_authority(bus->core, NULL);
-		polkit_free(bus->polkit);
-	}
+	drop_polkit(bus);
 	devices_release(bus);
 	if (bus->connection)
 		bus_connection_free(bus->connection);
@@ -46,7 +62,7 @@ int bus_new(uv_loop_t *loop, struct core *core, enum bus_kind kind, void (*lost)
 
 	if (!bus)
 		return -ENOMEM;
-	*bus = (struct bus){ .loop = loop, .core = core };
+	*bus = (struct bus){ .loop = loop, .core = core, .lost = lost, .lost_data = data };
 	list_init(&bus->devices);
 	list_init(&bus->callers);
 
@@ -55,7 +71,7 @@ int bus_new(uv_loop_t *loop, struct core *core, enum bus_kind kind, void (*lost)
 	if (r >= 0)
 		r = sd_bus_request_name(bus->sd, BUS_NAME, 0);
 	if (r >= 0)
-		r = bus_connection_new(loop, bus->sd, lost, data, &bus->connection);
+		r = bus_connection_new(loop, bus->sd, on_lost, bus, &bus->connection);
 	if (r >= 0)
 		r = export_objects(bus);
 	if (r >= 0 && kind == BUS_SYSTEM)

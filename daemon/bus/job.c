@@ -7,6 +7,7 @@
 
 #define REQUEST_ID 1
 #define JOBS_PER_CALLER 1024
+#define KEPT_CAPACITY (64U << 10)
 
 static void on_due(uv_timer_t *timer)
 {
@@ -101,6 +102,8 @@ void job_inbox_emptied(struct job *job)
 {
 	user_refund(job->client.user, RESOURCE_QUEUED_BYTES, job->inbox_cost);
 	job->inbox_cost = job->inbox_count = 0;
+	if (job->inbox.capacity > KEPT_CAPACITY)
+		buffer_release(&job->inbox);
 	if (job->overflowed) {
 		job->overflowed = false;
 		client_resume(&job->client);
@@ -130,7 +133,12 @@ void job_submit(struct job *job)
 		return;
 	}
 	job->attached = true;
-	client_request(&job->client, &request);
+
+	/* A stream can be thinned out later, but a list cannot. */
+	if (job->opens_stream || user_has_room(job->client.user, RESOURCE_QUEUED_BYTES, 0))
+		client_request(&job->client, &request);
+	else
+		job_fail(job, EDQUOT, JOB_NO_ROOM);
 	buffer_release(&job->request);
 }
 

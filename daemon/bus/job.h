@@ -9,6 +9,8 @@
 #include "daemon/bus/caller.h"
 #include "daemon/bus/encode.h"
 
+#define JOB_NO_ROOM "this user has as much unread data waiting as the limit allows"
+
 struct job;
 
 struct job_kind {

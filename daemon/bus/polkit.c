@@ -53,7 +53,7 @@ static void conclude(struct question *question, bool allowed)
 
 static int on_answer(sd_bus_message *answer, void *data, sd_bus_error *unused);
 
-/* Sending fails only when the bus is gone, and then polkit_free() soon answers. */
+/* Sending fails only when the bus is gone, and then polkit_free() answers. */
 static void send_next(struct polkit *polkit, uid_t uid, const struct question *leaving)
 {
 	unsigned open = 0;

@@ -19,6 +19,8 @@ struct bus {
 	sd_bus *sd;
 	struct bus_connection *connection;
 	struct authority *polkit;
+	void (*lost)(void *data);
+	void *lost_data;
 
 	struct client observer;
 	bool has_devices; /* the first list of them is complete */

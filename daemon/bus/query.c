@@ -62,7 +62,7 @@ static bool has_enough(struct query_job *query)
 		return false;
 	}
 	if (job->overflowed && job->inbox_count <= query->skip)
-		job_fail(job, EDQUOT, "too much is waiting to be read by this user's other calls");
+		job_fail(job, EDQUOT, JOB_NO_ROOM);
 	else if (!query->partial)
 		job_fail(job, ETIMEDOUT, "the device gave no reading within 5 s");
 	return true;

@@ -68,3 +68,11 @@ wait $daemon
 wait_until heard other 'any(.signal == "Closed" and (.data[0] | endswith(".Stopping")))'
 wait_until heard other 'any(.error // "" | endswith(".Stopping"))'
 echo "ok: a daemon that stops says so to sessions and calls"
+
+printf '[limits]\nsessions = 1\n' >settings
+gpucd --socket "$GPUC_SOCKET" --sysroot sysroot --config settings &
+wait_until name_is_owned $name
+open_session other $card Device OpenSamples 'asta{sv}' 0 100000000 0 >/dev/null
+kill $bus
+wait_until gpuc sample --count 1 &>/dev/null
+echo "ok: a daemon that can do without the bus ends the sessions that were on it"
