@@ -19,3 +19,8 @@ EXTRA_DIST += bench/daemon.sh bench/run
 check_PROGRAMS += bench/library
 bench_library_LDADD = client/libgpuc.la
 EXTRA_DIST += bench/library.sh
+
+check_PROGRAMS += bench/bus-calls
+bench_bus_calls_CFLAGS = $(AM_CFLAGS) $(SYSTEMD_CFLAGS)
+bench_bus_calls_LDADD = $(SYSTEMD_LIBS)
+EXTRA_DIST += bench/bus
