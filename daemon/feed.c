@@ -143,7 +143,7 @@ static int take_answer(struct feed *feed, const struct counter_info *info)
 		return r;
 	forget_question(feed, question);
 	taps_bind_awaited(feed->device);
-	core_changed(feed->core);
+	feed_mark_stale(feed);
 	return 0;
 }
 
@@ -173,7 +173,7 @@ int feed_refuse_question(struct feed *feed, const char *refusal)
 	if (!question->refusal)
 		return -ENOMEM;
 	taps_bind_awaited(feed->device);
-	core_changed(feed->core);
+	feed_mark_stale(feed);
 	return 0;
 }
 

@@ -191,6 +191,11 @@ void plan_update(struct feed *feed)
 	uint64_t now = now_ns();
 
 	list_remove(&feed->stale_link);
+
+	/* A program starts to draw on its first plan, so that waits for the counters still to come.
+	 */
+	if (!feed->source && !feed->plan.data && feed_has_open_question(feed))
+		return;
 	gather(&draft);
 
 	int r = draft.bank_shortest_ns ? passes_make(feed, &passes) : 0;
