@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: MIT */
-#include <endian.h>
 #include <errno.h>
 
 #include "counters/amd/trace.h"
@@ -120,21 +119,48 @@ uint64_t amd_trace_ticks(const struct amd_trace *trace, uint32_t row)
 	return ticks;
 }
 
-/* Inlined for each size, which turns the copy into a load. */
-static inline uint64_t add_values(const uint8_t *values, size_t size, uint32_t first, uint32_t end)
+static uint64_t add_wide(const uint8_t *values, size_t count)
 {
-	uint32_t ceiling = size == sizeof(uint16_t) ? UINT16_MAX : UINT32_MAX;
 	uint64_t sum = 0;
-	bool clamped = false;
 
-	for (size_t row = first; row < end; row++) {
-		uint32_t value = 0;
+	for (size_t i = 0; i < count; i++) {
+		uint32_t value;
 
-		memcpy(&value, values + row * size, size);
-		sum += le32toh(value);
-		clamped |= le32toh(value) == ceiling;
+		memcpy(&value, values + i * sizeof(value), sizeof(value));
+		if (value == UINT32_MAX)
+			return AMD_NO_COUNT;
+		sum += value;
 	}
-	return clamped ? AMD_NO_COUNT : sum;
+	return sum;
+}
+
+/* Inlined with a constant count, this becomes vector code. A value at its ceiling sets bit 16. */
+static inline uint32_t add_few(const uint8_t *values, size_t count, uint32_t *carries)
+{
+	uint32_t sum = 0, carried = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		uint16_t value;
+
+		memcpy(&value, values + i * sizeof(value), sizeof(value));
+		sum += value;
+		carried |= value + 1;
+	}
+	*carries |= carried;
+	return sum;
+}
+
+static uint64_t add_narrow(const uint8_t *values, size_t count)
+{
+	uint64_t sum = 0;
+	uint32_t carries = 0;
+
+	for (; count >= 64; count -= 64, values += 64 * sizeof(uint16_t))
+		sum += add_few(values, 64, &carries);
+	for (; count >= 8; count -= 8, values += 8 * sizeof(uint16_t))
+		sum += add_few(values, 8, &carries);
+	sum += add_few(values, count, &carries);
+	return carries > UINT16_MAX ? AMD_NO_COUNT : sum;
 }
 
 bool amd_trace_count(const struct amd_trace *trace, uint32_t first, uint32_t end, uint64_t *counts)
@@ -143,11 +169,11 @@ bool amd_trace_count(const struct amd_trace *trace, uint32_t first, uint32_t end
 
 	for (uint32_t i = 0; i < trace->entry_count; i++) {
 		struct record record = get_record(trace, i);
-		const uint8_t *values = trace->body + record.offset;
+		const uint8_t *values =
+			trace->body + record.offset + (size_t)first * record.value_size;
 
-		counts[i] = record.value_size == sizeof(uint16_t)
-				    ? add_values(values, sizeof(uint16_t), first, end)
-				    : add_values(values, sizeof(uint32_t), first, end);
+		counts[i] = record.value_size == sizeof(uint16_t) ? add_narrow(values, end - first)
+								  : add_wide(values, end - first);
 		whole &= counts[i] != AMD_NO_COUNT;
 	}
 	return whole;

@@ -61,6 +61,31 @@ START_TEST(a_clamped_row_spoils_only_what_includes_it)
 	ck_assert_uint_eq(counts[1], 1U << 31);
 }
 
+START_TEST(long_runs_add_up_at_any_length_and_offset)
+{
+	enum {
+		LONG = 300
+	};
+	struct __attribute__((packed)) {
+		uint32_t record[5];
+		uint16_t values[LONG];
+	} body = { .record = { 38, 5, 99, 20, 2 } };
+	struct amd_trace trace = { LONG, 1, (uint8_t *)&body, (uint8_t *)&body, 20 };
+
+	for (int trial = 0; trial < 2000; trial++) {
+		uint32_t end = random_below(LONG + 1), first = random_below(end + 1);
+		uint32_t clamped = random_below(2 * LONG);
+		uint64_t sum = 0, count;
+
+		for (uint32_t i = 0; i < LONG; i++) {
+			body.values[i] = i == clamped ? UINT16_MAX : random_below(UINT16_MAX);
+			sum += i >= first && i < end ? body.values[i] : 0;
+		}
+		amd_trace_count(&trace, first, end, &count);
+		ck_assert_uint_eq(count, clamped >= first && clamped < end ? AMD_NO_COUNT : sum);
+	}
+}
+
 #define EXPECT_ERROR(error, change)                                                                \
 	do {                                                                                       \
 		struct file file = good;                                                           \
@@ -109,6 +134,6 @@ START_TEST(no_damage_leads_outside_the_file)
 	}
 }
 
-TEST_MAIN("trace", rows_add_up_in_64_bits, a_clamped_row_spoils_only_what_includes_it,
-	  unsound_traces_are_refused, a_trace_without_rows_is_no_data,
-	  no_damage_leads_outside_the_file)
+TEST_MAIN("trace", rows_add_up_in_64_bits, long_runs_add_up_at_any_length_and_offset,
+	  a_clamped_row_spoils_only_what_includes_it, unsound_traces_are_refused,
+	  a_trace_without_rows_is_no_data, no_damage_leads_outside_the_file)
