@@ -10,11 +10,18 @@ struct session *session_enter(VkGpaSessionAMD handle)
 	if (!require(session, "no-such-session", "AMDVLK crashes on a null or destroyed session"))
 		return NULL;
 
-	/* The mutex would hide a second thread, so give one the chance to show itself. */
+	/*
+	 * The mutex would hide a second thread, so give one the chance to show itself. Only now and
+	 * then: on a loaded machine each yield costs milliseconds.
+	 */
+	static unsigned calls;
+	bool yields = ++calls % 1009 == 0;
+
 	require(!session->is_entered, "one-thread", "two threads used one session at once");
 	session->is_entered = true;
 	model_unlock(NULL);
-	sched_yield();
+	if (yields)
+		sched_yield();
 	model_lock();
 	session = object_find(KIND_SESSION, HANDLE(handle));
 	if (session)
