@@ -20,3 +20,12 @@ check_PROGRAMS += tests/counters/trace
 TESTS += tests/counters/trace
 tests_counters_trace_CPPFLAGS = $(COUNTERS_TEST_FLAGS)
 tests_counters_trace_LDADD = $(COUNTERS_TEST_LIBS)
+
+counters_scripts = \
+	tests/counters/device.sh \
+	tests/counters/faults.sh \
+	tests/counters/frames.sh \
+	tests/counters/pause.sh \
+	tests/counters/sharing.sh
+TESTS += $(counters_scripts)
+EXTRA_DIST += $(counters_scripts) tests/counters/lib.sh

@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# Hardware counters for the whole device, with no program instrumented.
+# shellcheck source=tests/counters/lib.sh
+. "$GPUC_SOURCE/tests/counters/lib.sh" navi21 navi31 navi48 navi31:no-split
+
+need dbus-daemon busctl
+dbus-daemon --session --nofork --address "$DBUS_SESSION_BUS_ADDRESS" 2>/dev/null &
+wait_until test -S bus
+start_daemon --bus session
+
+# count_waves PERIOD: leaves in "samples" a stream that spans 20 frames of 3 waves each.
+count_waves() {
+	gpuc sample -c amd.waves,amd.gpu_cycles --period "$1" --json >samples &
+	local client=$! ended_ns
+
+	wait_until has_status samples ok
+	workload --frames 20 --dispatches 2
+	ended_ns=$(gpuc sample -c amd.waves --period "$1" --count 1 --json | jq 'select(.timeNs).timeNs')
+	wait_until has samples ".timeNs > $ended_ns"
+	stop $client
+}
+
+total='map(.values["amd.waves"] | select(.value) | .value * .coverage) | add'
+
+count_waves 10ms
+expect_json "all work is counted once" samples "$total | . > 59.9 and . < 60.1"
+pins=$([[ $model == navi21 ]] && echo false || echo true)
+expect_json "the clock mode is flagged just where it is needed" samples \
+	"all(.[].values[]? | select(.value); (.flags // [] | any(. == \"clocks_pinned\")) == $pins)"
+if [[ $model == *no-split ]]; then
+	gpu_is '.traces == .samples' || fail "another vendor's driver got a cumulative sample"
+else
+	gpu_is '.traces == 0' || fail "it streamed without need"
+fi
+wait_until gpu_is_free
+
+gpuc sample -c amd.gpu_cycles --period 200us --count 500 --json >samples
+expect_json "periods under a millisecond are streamed, and follow the 2 GHz clock" samples \
+	'map(select(.values[]?.status == "ok") | .values[].value / .durationNs) | sort
+	| length > 0 and (.[length / 2 | floor] | . > 1.5 and . < 2.5)'
+gpu_is '.traces > 0' || fail "nothing was streamed"
+wait_until gpu_is_free
+
+read_over_dbus() {
+	local device
+	device=$(busctl --user --list tree org.gpuc.Counters1 | grep -i -m1 '/devices\?/')
+	busctl --user --json=short call org.gpuc.Counters1 "$device" org.gpuc.Counters1.Device \
+		Read as 1 amd.gpu_cycles >reply
+}
+read_over_dbus
+expect_json "busctl alone reads a counter with its unit" reply \
+	'.[0].data[0][0] | .[0] == "amd.gpu_cycles" and .[1] > 0 and .[2] == "cycles"'
+
+[[ $model == navi31 ]] || exit 0
+
+gpuc sample -c amd.gpu_cycles --period 10ms --json >samples &
+client=$!
+wait_until has_status samples ok
+probe=$(with-model --state | jq .clockOwner)
+kill -KILL "$probe"
+wait_until gpu_is ".clockOwner != $probe"
+wait_until gpu_is '.clockOwner != 0'
+echo "ok: a crashed probe loses the clock mode, and is replaced"
+kill -KILL "$daemon"
+wait_until gpu_is_free
+echo "ok: a crashed daemon leaves no clock mode behind"
