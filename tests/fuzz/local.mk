@@ -4,6 +4,8 @@ LIBFUZZER = -fsanitize=fuzzer
 EXTRA_DIST += tests/fuzz/fuzz.h tests/fuzz/seeds
 
 if FUZZERS
+FUZZ_TARGETS += tests/fuzz/fuzz-amd-raw
+FUZZ_TARGETS += tests/fuzz/fuzz-amd-trace
 FUZZ_TARGETS += tests/fuzz/fuzz-core
 FUZZ_TARGETS += tests/fuzz/fuzz-fdinfo
 FUZZ_TARGETS += tests/fuzz/fuzz-formula
@@ -47,3 +49,11 @@ tests_fuzz_fuzz_fdinfo_LDFLAGS = $(LIBFUZZER)
 tests_fuzz_fuzz_sysfs_SOURCES = tests/fuzz/sysfs.c
 tests_fuzz_fuzz_sysfs_LDADD = daemon/probes/drm/libsensors.la $(PROBE_LIBS)
 tests_fuzz_fuzz_sysfs_LDFLAGS = $(LIBFUZZER)
+
+tests_fuzz_fuzz_amd_raw_SOURCES = tests/fuzz/amd-raw.c
+tests_fuzz_fuzz_amd_raw_LDADD = counters/libcounters.la protocol/libprotocol.la -lm
+tests_fuzz_fuzz_amd_raw_LDFLAGS = $(LIBFUZZER)
+
+tests_fuzz_fuzz_amd_trace_SOURCES = tests/fuzz/amd-trace.c
+tests_fuzz_fuzz_amd_trace_LDADD = counters/libcounters.la protocol/libprotocol.la -lm
+tests_fuzz_fuzz_amd_trace_LDFLAGS = $(LIBFUZZER)
