@@ -24,3 +24,6 @@ check_PROGRAMS += bench/bus-calls
 bench_bus_calls_CFLAGS = $(AM_CFLAGS) $(SYSTEMD_CFLAGS)
 bench_bus_calls_LDADD = $(SYSTEMD_LIBS)
 EXTRA_DIST += bench/bus
+check_PROGRAMS += bench/amd
+bench_amd_LDADD = counters/libcounters.la protocol/libprotocol.la -lm
+EXTRA_DIST += bench/amd.sh
