@@ -167,10 +167,9 @@ static void place_other_events(struct packing *packing)
 static uint32_t pack(struct packing *packing, uint32_t pass_limit)
 {
 	const struct demand *demand = packing->demand;
-	uint32_t used = pass_limit * demand->block_count;
 
 	packing->pass_limit = pass_limit;
-	memset(packing->filled, 0, used * sizeof(*packing->filled));
+	memset(packing->filled, 0, pass_limit * demand->block_count * sizeof(*packing->filled));
 	memset(packing->copies, 0, demand->event_count * sizeof(*packing->copies));
 	for (struct block *block = packing->blocks; block < packing->blocks + demand->block_count;
 	     block++)
@@ -180,9 +179,13 @@ static uint32_t pack(struct packing *packing, uint32_t pass_limit)
 		return 0;
 	place_other_events(packing);
 
-	while (used > 0 && packing->filled[used - 1] == 0)
-		used--;
-	return (used + demand->block_count - 1) / demand->block_count;
+	uint32_t used = 0;
+
+	for (uint32_t pass = 0; pass < pass_limit; pass++)
+		for (uint32_t i = 0; i < demand->block_count; i++)
+			if (*filled(packing, pass, &packing->blocks[i]) > 0)
+				used = pass + 1;
+	return used;
 }
 
 static uint32_t pack_tightly(struct packing *packing, uint32_t fewest, uint32_t most)

@@ -130,7 +130,7 @@ static ssize_t receive_first_byte(struct inbox *inbox, struct buffer *buffer, in
 	ssize_t size = recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
 
 	if (size <= 0)
-return size < 0 ? -errno : 0;
+		return size < 0 ? -errno : 0;
 	if (CMSG_FIRSTHDR(&message) && control.header.cmsg_type == SCM_RIGHTS)
 		take_descriptors(inbox, &control.header);
 	to = buffer_extend(buffer, 1);
