@@ -15,6 +15,19 @@ unfollow
 flock --unlock $tool
 await_status "the tool has left" bytes ok
 
+touch gpu1/verbose
+wait_until has_sample bytes 1 '.values[].status == "failed"'
+await_status "a buffer that overflowed is replaced by a larger one" bytes ok
+
+await_status "a sample that two decodes shared is left out" bytes estimated
+follow nvlink 1 nvidia.nvlink.read_bytes
+await_status "also when no sample is complete" nvlink unsupported
+for _ in 1 2 3; do
+	await_status "and the others are kept" bytes ok
+done
+unfollow
+rm gpu1/verbose
+
 for fault in overflow silent; do
 	touch gpu1/$fault
 	await_status "$fault" bytes failed

@@ -8,7 +8,7 @@ CUDA_VISIBLE_DEVICES='' start_daemon
 gpuc counters --json --device 0 >counters.json
 expect_json "the listed counters" counters.json '.[0] | map(select(.source == "cupti") | { (.name): .unit }) | add |
 	.["memory.read_bytes"] == "bytes" and .["nvidia.sm.busy"] == "percentage" and
-	.["nvidia.sm.active_cycles"] == "cycles" and length == 20'
+	.["nvidia.sm.active_cycles"] == "cycles" and length == 18'
 [[ ! -e gpu1/sampler ]] || fail "listing took the sampler"
 
 follow first 1 'memory.*,nvidia.sm.busy,nvidia.nvlink.read_bytes' 10ms
@@ -28,6 +28,10 @@ echo "ok: the hardware is released"
 follow fine 1 nvidia.l1.hit_rate 100us
 await "a derived counter at 100 us" fine \
 	'.durationNs == 100000 and (.values["nvidia.l1.hit_rate"].value | near(75))'
+unfollow
+
+follow all 1 'nvidia.*' 10ms
+await "its operands share a pass, among all the rest" all '.values["nvidia.l1.hit_rate"].status == "ok"'
 unfollow
 
 follow old 2 memory.read_bytes

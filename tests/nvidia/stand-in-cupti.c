@@ -5,6 +5,8 @@
  *   sampler   locked by whoever samples
  *   refused   profiling is for administrators
  *   overflow  the sampler's buffer overflows, and stays so until it is set up again
+ *   verbose   the sampler writes more than a buffer under 64 MiB holds, and some of it before
+ *             its sample ends: a decode then ends in a sample with no times, which keeps that part
  *   silent    no samples come
  *   work      struct work records: memory reads happen then, and at no other time
  */
@@ -51,7 +53,8 @@ CUptiResult cuptiGetResultString(CUptiResult result, const char **str)
 struct CUpti_PmSampling_Object {
 	unsigned bus;
 	int lock;
-	bool has_overflowed;
+	bool has_overflowed, is_split;
+	size_t buffer_size;
 	char names[NAMES_SIZE]; /* with a space on each side of each */
 	uint64_t interval_ns, started_ns, next_ns;
 	struct work work[WORK_MAX];
@@ -61,6 +64,7 @@ struct CUpti_PmSampling_Object {
 struct image {
 	const CUpti_PmSampling_Object *object;
 	size_t capacity, count;
+	bool begins_split, ends_split;
 	struct interval samples[];
 };
 
@@ -135,6 +139,7 @@ CUptiResult cuptiPmSamplingSetConfig(CUpti_PmSampling_SetConfig_Params *pParams)
 	if (flock(object->lock, LOCK_EX | LOCK_NB) < 0)
 		return CUPTI_ERROR_HARDWARE_BUSY;
 	usleep(150000);
+	object->buffer_size = pParams->hardwareBufferSize;
 	object->interval_ns =
 		by_time ? pParams->samplingInterval : pParams->samplingInterval * 2 / 3;
 	return CUPTI_SUCCESS;
@@ -189,7 +194,9 @@ CUptiResult cuptiPmSamplingDecodeData(CUpti_PmSampling_DecodeData_Params *pParam
 	if (work >= 0)
 		object->work_count =
 			read(work, object->work, sizeof(object->work)) / sizeof(struct work);
-	object->has_overflowed |= gpu_has(object->bus, "overflow");
+	object->has_overflowed |=
+		gpu_has(object->bus, "overflow") ||
+		(gpu_has(object->bus, "verbose") && object->buffer_size < 64 << 20);
 	pParams->overflow = object->has_overflowed;
 	if (object->has_overflowed)
 		return CUPTI_ERROR_OUT_OF_MEMORY;
@@ -203,6 +210,11 @@ CUptiResult cuptiPmSamplingDecodeData(CUpti_PmSampling_DecodeData_Params *pParam
 		if (image->count < image->capacity)
 			image->samples[image->count++] = (struct interval){ end - length, end };
 	}
+	image->begins_split = object->is_split;
+	image->ends_split = object->is_split =
+		gpu_has(object->bus, "verbose") && image->count < image->capacity;
+	if (image->ends_split)
+		image->samples[image->count++] = (struct interval){ 0 };
 	return CUPTI_SUCCESS;
 }
 
@@ -213,7 +225,8 @@ CUptiResult cuptiPmSamplingGetCounterDataInfo(CUpti_PmSampling_GetCounterDataInf
 
 	pParams->numTotalSamples = image->capacity;
 	pParams->numPopulatedSamples = image->count;
-	pParams->numCompletedSamples = strstr(image->object->names, " nvl") ? 0 : image->count;
+	pParams->numCompletedSamples =
+		strstr(image->object->names, " nvl") ? 0 : image->count - image->ends_split;
 	return CUPTI_SUCCESS;
 }
 
@@ -282,8 +295,11 @@ cuptiProfilerHostEvaluateToGpuValues(CUpti_Profiler_Host_EvaluateToGpuValues_Par
 {
 	const struct image *image = (const struct image *)pParams->pCounterDataImage;
 
+	double share = image->begins_split && pParams->rangeIndex == 0 ? 0.25 : 1;
+
 	for (size_t i = 0; i < pParams->numMetrics; i++)
-		pParams->pMetricValues[i] = evaluate(image->object, pParams->ppMetricNames[i],
-						     image->samples[pParams->rangeIndex]);
+		pParams->pMetricValues[i] =
+			share * evaluate(image->object, pParams->ppMetricNames[i],
+					 image->samples[pParams->rangeIndex]);
 	return CUPTI_SUCCESS;
 }

@@ -46,6 +46,8 @@ int cupti_check(const char *function, CUptiResult result)
 	complain(function, result);
 
 	switch (result) {
+	case CUPTI_ERROR_OUT_OF_MEMORY:
+		return -ENOBUFS;
 	case CUPTI_ERROR_NOT_SUPPORTED:
 	case CUPTI_ERROR_INVALID_CHIP_NAME:
 	case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:

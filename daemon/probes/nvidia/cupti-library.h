@@ -52,7 +52,7 @@ extern struct cupti_library {
 	CUpti_##type##_Params name = { .structSize = CUpti_##type##_Params_STRUCT_SIZE,            \
 				       __VA_ARGS__ }
 
-/* Returns 0, -EBUSY, -EOPNOTSUPP or -EIO. It logs a cause that an administrator should know. */
+/* Returns 0, -EBUSY, -ENOBUFS, -EOPNOTSUPP or -EIO, and logs any cause but the first. */
 #define CUPTI_CALL(function, params) cupti_check(#function, cupti.function(params))
 int cupti_check(const char *function, CUptiResult result);
 

@@ -8,7 +8,10 @@
 
 #define OF_PEAK ".avg.pct_of_peak_sustained_elapsed"
 
-/* A percentage is a mean over time, and all else is a sum. */
+/*
+ * A percentage is a mean over time, and all else is a sum. Passes are filled in this order, so the
+ * operands of the hit rate come early, where they stay together.
+ */
 static const struct listed_metric {
 	const char *name;
 	enum gpuc_unit unit;
@@ -19,6 +22,11 @@ static const struct listed_metric {
 	  .metric.names = { "dram__bytes_read.sum", "dram__bytes_op_read.sum" } },
 	{ "memory.write_bytes", GPUC_UNIT_BYTES, "Bytes written to the GPU's memory",
 	  .metric.names = { "dram__bytes_write.sum", "dram__bytes_op_write.sum" } },
+	{ "nvidia.l1.hit_bytes", GPUC_UNIT_BYTES, "Bytes asked of the L1 caches and found there",
+	  .metric.names = { "l1tex__t_bytes_lookup_hit.sum" } },
+	{ "nvidia.l1.miss_bytes", GPUC_UNIT_BYTES,
+	  "Bytes asked of the L1 caches and not found there",
+	  .metric.names = { "l1tex__t_bytes_lookup_miss.sum" } },
 	{ "nvidia.graphics.busy", GPUC_UNIT_PERCENTAGE,
 	  "Share of time that the graphics and compute engine had work",
 	  .metric.names = { "gr__cycles_active" OF_PEAK } },
@@ -38,17 +46,6 @@ static const struct listed_metric {
 	{ "nvidia.sm.tensor_busy", GPUC_UNIT_PERCENTAGE,
 	  "Share of time that the tensor cores worked",
 	  .metric.names = { "sm__pipe_tensor_cycles_active_realtime" OF_PEAK } },
-	{ "nvidia.sm.alu_busy", GPUC_UNIT_PERCENTAGE,
-	  "Share of time that the integer and logic pipe worked",
-	  .metric.names = { "sm__pipe_alu_cycles_active" OF_PEAK } },
-	{ "nvidia.sm.fma_busy", GPUC_UNIT_PERCENTAGE,
-	  "Share of time that the multiply-add pipes worked",
-	  .metric.names = { "sm__pipe_fma_cycles_active" OF_PEAK } },
-	{ "nvidia.l1.hit_bytes", GPUC_UNIT_BYTES, "Bytes asked of the L1 caches and found there",
-	  .metric.names = { "l1tex__t_bytes_lookup_hit.sum" } },
-	{ "nvidia.l1.miss_bytes", GPUC_UNIT_BYTES,
-	  "Bytes asked of the L1 caches and not found there",
-	  .metric.names = { "l1tex__t_bytes_lookup_miss.sum" } },
 	{ "nvidia.l2.bytes", GPUC_UNIT_BYTES, "Bytes asked of the L2 cache",
 	  .metric.names = { "lts__t_bytes.sum" } },
 	{ "nvidia.pcie.read_bytes", GPUC_UNIT_BYTES, "Bytes received over PCIe",

@@ -2,10 +2,6 @@
 #include "daemon/probes/nvidia/cupti-sampler.h"
 #include "daemon/probes/array.h"
 
-/* A sample of every unit takes about 10 kB, and a larger buffer is slower to set up. */
-#define FINE_BUFFER_SIZE (64U << 20)
-#define COARSE_BUFFER_SIZE (16U << 20)
-
 #define SPARE_SAMPLES 64
 #define CAPACITY_MAX 8192
 
@@ -17,13 +13,11 @@ static bool lacks_timer(const char *chip)
 	return has_prefix(chip, "TU") || streq(chip, "GA100");
 }
 
-static int configure(struct sampler *sampler, const char *chip)
+static int configure(struct sampler *sampler, const char *chip, size_t hardware_size)
 {
-	bool is_fine = sampler->interval_ns < NS_PER_MS;
 	CUPTI_PARAMS(PmSampling_SetConfig, params, .pPmSamplingObject = sampler->object,
 		     .configSize = sampler->config.image_size, .pConfig = sampler->config.image,
-		     .hardwareBufferSize = is_fine ? FINE_BUFFER_SIZE : COARSE_BUFFER_SIZE,
-		     .samplingInterval = sampler->interval_ns,
+		     .hardwareBufferSize = hardware_size, .samplingInterval = sampler->interval_ns,
 		     .triggerMode = CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_TIME_INTERVAL);
 
 	if (lacks_timer(chip)) {
@@ -35,7 +29,7 @@ static int configure(struct sampler *sampler, const char *chip)
 
 /* Each run needs a new object: a second SetConfig on one succeeds, but changes nothing. */
 int sampler_start(struct sampler *sampler, const struct chip *chip, const struct buffer *metrics,
-		  uint64_t interval_ns)
+		  uint64_t interval_ns, size_t hardware_size)
 {
 	CUPTI_PARAMS(PmSampling_Enable, enable, .deviceIndex = chip->index);
 	int r = config_init(&sampler->config, chip->name, buffer_data(metrics),
@@ -51,7 +45,7 @@ int sampler_start(struct sampler *sampler, const struct chip *chip, const struct
 
 	CUPTI_PARAMS(PmSampling_Start, start, .pPmSamplingObject = sampler->object);
 
-	r = configure(sampler, chip->name);
+	r = configure(sampler, chip->name, hardware_size);
 	sampler->decoded_ns = now_ns();
 	r = r < 0 ? r : CUPTI_CALL(cuptiPmSamplingStart, &start);
 	sampler->started = r == 0;
@@ -151,7 +145,15 @@ int sampler_decode(struct sampler *sampler)
 		return r;
 
 	/* If a unit is absent, as NVLink may be, no sample is ever complete. The rest is good. */
-	return info.numCompletedSamples ? info.numCompletedSamples : info.numPopulatedSamples;
+	size_t count =
+		info.numCompletedSamples ? info.numCompletedSamples : info.numPopulatedSamples;
+
+	/* Some metrics trickle in before their sample ends. That part is lost with this image. */
+	if (count > 0) {
+		sampler->begins_split = sampler->ends_split;
+		sampler->ends_split = count < info.numPopulatedSamples;
+	}
+	return count;
 }
 
 int sampler_read(struct sampler *sampler, size_t index, struct interval *ret_time,
@@ -170,7 +172,14 @@ int sampler_read(struct sampler *sampler, size_t index, struct interval *ret_tim
 
 	if (r < 0)
 		return r;
+	if (info.startTimestamp >= info.endTimestamp) {
+		sampler->ends_split = true;
+		return 0;
+	}
+	if (index == 0 && sampler->begins_split)
+		return 0;
 	*ret_time = (struct interval){ info.startTimestamp - sampler->realtime_offset_ns,
 				       info.endTimestamp - sampler->realtime_offset_ns };
-	return CUPTI_CALL(cuptiProfilerHostEvaluateToGpuValues, &values);
+	r = CUPTI_CALL(cuptiProfilerHostEvaluateToGpuValues, &values);
+	return r < 0 ? r : 1;
 }

@@ -16,6 +16,7 @@ struct sampler {
 	uint8_t *image;
 	size_t image_size, capacity;
 	uint64_t decoded_ns, realtime_offset_ns;
+	bool begins_split, ends_split;
 };
 
 /*
@@ -23,12 +24,15 @@ struct sampler {
  * if another program has it. After any error from these functions, stop the sampler.
  */
 int sampler_start(struct sampler *sampler, const struct chip *chip, const struct buffer *metrics,
-		  uint64_t interval_ns);
+		  uint64_t interval_ns, size_t hardware_size);
 void sampler_stop(struct sampler *sampler);
 
-/* Fetches the samples taken since the last call, and returns how many. */
+/* Fetches the samples since the last call. Returns how many, or -ENOBUFS if they overflowed. */
 int sampler_decode(struct sampler *sampler);
 
-/* One of them, with a number for each metric: NaN where this GPU lacks the unit that counts it. */
+/*
+ * Read them in order. Each has a number for each metric: NaN where this GPU lacks the unit that
+ * counts it. Returns 1, or 0 for one that is not whole.
+ */
 int sampler_read(struct sampler *sampler, size_t index, struct interval *ret_time,
 		 double *ret_numbers);

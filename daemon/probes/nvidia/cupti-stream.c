@@ -11,6 +11,7 @@
 #define DWELL_NS (2 * NS_PER_S)
 #define RETRY_NS NS_PER_S
 #define SILENCE_MAX_NS NS_PER_S
+#define HARDWARE_SIZE_MAX (256U << 20)
 
 /*
  * There are few rates, because a change of rate costs as much as a change of pass. The plan's
@@ -18,10 +19,12 @@
  */
 static const struct rate {
 	uint64_t from_period_ns, interval_ns, decode_period_ns;
+	size_t hardware_size; /* a sample takes up to 10 kB, and a larger buffer is slower to set up
+			       */
 } rates[] = {
-	{ 0, METRIC_SHORTEST_PERIOD_NS, 100 * NS_PER_MS },
-	{ NS_PER_MS, NS_PER_MS, 200 * NS_PER_MS },
-	{ 100 * NS_PER_MS, 10 * NS_PER_MS, 200 * NS_PER_MS },
+	{ 0, METRIC_SHORTEST_PERIOD_NS, 100 * NS_PER_MS, 64 << 20 },
+	{ NS_PER_MS, NS_PER_MS, 200 * NS_PER_MS, 16 << 20 },
+	{ 100 * NS_PER_MS, 10 * NS_PER_MS, 200 * NS_PER_MS, 16 << 20 },
 };
 
 struct planned {
@@ -45,6 +48,8 @@ struct stream {
 
 	struct sampler sampler;
 	enum gpuc_status why_stopped;
+	size_t overflowed_size; /* the largest buffer that was too small since the lane last idled
+				 */
 	uint64_t turn, turn_end_ns, retry_ns, suspend_state;
 	uint64_t reported_ns, sampled_ns; /* the ends of the last reading and the last sample */
 	bool ends_in_sample;
@@ -110,7 +115,7 @@ static void report_sample(struct stream *stream, struct interval time, const dou
 	uint64_t slack = stream->ends_in_sample ? stream->sampler.interval_ns / 2 : 0;
 
 	if (time.begin_ns + slack < stream->reported_ns || time.end_ns <= stream->reported_ns ||
-	    time.begin_ns >= time.end_ns || time.end_ns > now_ns() + NS_PER_MS)
+	    time.end_ns > now_ns() + NS_PER_MS)
 		return;
 	if (time.begin_ns > stream->reported_ns + slack)
 		report(stream, time.begin_ns, NULL, GPUC_STATUS_NOT_SCHEDULED);
@@ -129,7 +134,8 @@ static int report_samples(struct stream *stream)
 
 		if (r < 0)
 			return r;
-		report_sample(stream, time, buffer_data(&stream->numbers));
+		if (r > 0)
+			report_sample(stream, time, buffer_data(&stream->numbers));
 	}
 	if (count >= 0 && sampler->decoded_ns > stream->sampled_ns + SILENCE_MAX_NS)
 		return -EIO;
@@ -143,13 +149,25 @@ static void stop(struct stream *stream, enum gpuc_status why)
 	stream->why_stopped = why;
 }
 
+/* Some mixes of metrics make the hardware write over 80 MB a second, whatever the interval. */
+static size_t hardware_size(const struct stream *stream)
+{
+	return MIN(MAX(stream->rate->hardware_size, 4 * stream->overflowed_size),
+		   HARDWARE_SIZE_MAX);
+}
+
 static void drain(struct stream *stream)
 {
 	if (!stream->sampler.started)
 		return;
-	if (was_suspended(&stream->suspend_state)) {
-		stop(stream, GPUC_STATUS_NOT_SCHEDULED);
-	} else if (report_samples(stream) < 0) {
+	if (was_suspended(&stream->suspend_state))
+		return stop(stream, GPUC_STATUS_NOT_SCHEDULED);
+
+	int r = report_samples(stream);
+
+	if (r == -ENOBUFS)
+		stream->overflowed_size = hardware_size(stream);
+	if (r < 0) {
 		report(stream, now_ns(), NULL, GPUC_STATUS_FAILED);
 		stop(stream, GPUC_STATUS_FAILED);
 	}
@@ -208,7 +226,8 @@ static int start_pass(struct stream *stream, const struct buffer *metrics)
 
 	stop(stream, why);
 
-	int r = sampler_start(&stream->sampler, &stream->chip, metrics, stream->rate->interval_ns);
+	int r = sampler_start(&stream->sampler, &stream->chip, metrics, stream->rate->interval_ns,
+			      hardware_size(stream));
 
 	if (r < 0)
 		return r;
@@ -323,7 +342,7 @@ static void follow_plan(void *data, struct lane *lane, const struct plan *plan)
 		stream->rate = rate_for(plan->entries[0].period_ns);
 	} else {
 		stop(stream, GPUC_STATUS_NOT_SCHEDULED);
-		stream->reported_ns = 0;
+		stream->reported_ns = stream->overflowed_size = 0;
 	}
 }
 
