@@ -21,7 +21,7 @@ check_DATA =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE docs scripts
+EXTRA_DIST = CHANGELOG.md LICENSE docs scripts
 
 # configure leaves ${prefix} unexpanded, so templates that hold paths are filled in here.
 substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
