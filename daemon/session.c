@@ -13,7 +13,7 @@
 #include "daemon/session.h"
 #include "daemon/tap.h"
 
-#define START_PATIENCE_NS (10 * NS_PER_S)
+#define START_PATIENCE_NS (5 * NS_PER_S)
 #define CLOSE_PATIENCE_NS (5 * NS_PER_S)
 #define CLOSE_CHECK_NS NS_PER_MS
 
