@@ -23,7 +23,7 @@ static const struct rate {
 			       */
 } rates[] = {
 	{ 0, METRIC_SHORTEST_PERIOD_NS, 100 * NS_PER_MS, 64 << 20 },
-	{ NS_PER_MS, NS_PER_MS, 200 * NS_PER_MS, 16 << 20 },
+	{ NS_PER_MS, NS_PER_MS, 400 * NS_PER_MS, 16 << 20 },
 	{ 100 * NS_PER_MS, 10 * NS_PER_MS, 200 * NS_PER_MS, 16 << 20 },
 };
 
