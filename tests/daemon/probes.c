@@ -164,8 +164,10 @@ START_TEST(suspend_gives_one_gap_and_a_fresh_probe)
 	struct end *client = connect_client();
 	struct end *probe = start_sampling(client, "gpu.energy", TICK);
 
+	/* The reading reaches far ahead, so that no gap can come from the probe's silence. */
 	close(creat(rig_path("slept"), 0644));
-	send_ticks(probe, 0);
+	send_readings(probe, (struct interval){ now_ns(), now_ns() + 3600 * NS_PER_S }, 0,
+		      NUMBERS(1, 1));
 	expect_gap(client);
 	expect_recovery(client);
 	rig_stop();
