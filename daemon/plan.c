@@ -66,6 +66,16 @@ static void want_latency(struct draft *draft, const struct session *session)
 	draft->plan.latency_ns = MIN(draft->plan.latency_ns, batches ? session->latency_ns / 2 : 0);
 }
 
+static void want_regions(struct plan *plan, const struct session *session)
+{
+	if (!plan->capture_interval || session->capture_interval < plan->capture_interval)
+		plan->capture_interval = session->capture_interval;
+	if (session->flags & REQUEST_REGIONS)
+		plan->flags |= PLAN_REGIONS;
+	if (session->flags & REQUEST_SERIALIZE_REGIONS)
+		plan->flags |= PLAN_SERIALIZE_REGIONS;
+}
+
 static void gather(struct draft *draft)
 {
 	struct feed *feed = draft->feed;
@@ -74,6 +84,8 @@ static void gather(struct draft *draft)
 		for (uint32_t i = 0; i < binding->counter->operand_count; i++)
 			want_counter(draft, binding_operand(binding, i), binding->period_ns);
 		want_latency(draft, binding->tap->session);
+		if (!feed->source && binding->counter->info->scope == GPUC_SCOPE_REGION)
+			want_regions(&draft->plan, binding->tap->session);
 	}
 	list_for_each(struct tap, tap, &feed->taps, program_link) {
 		draft->plan.flags |= PLAN_FRAMES;

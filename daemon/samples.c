@@ -126,6 +126,12 @@ void samples_start(struct session *session)
 	samples_advance(session);
 }
 
+static bool is_slowed_by_capture(const struct counter *counter, const struct frame_record *record)
+{
+	return record->flags & GPUC_FRAME_EXCLUSIVE &&
+	       (counter->index == FRAME_GPU_TIME || counter->index == FRAME_CPU_TIME);
+}
+
 void samples_add_frame(struct tap *tap, const struct measured_frame *frame, uint64_t end_ns)
 {
 	struct session *session = tap->session;
@@ -147,6 +153,8 @@ void samples_add_frame(struct tap *tap, const struct measured_frame *frame, uint
 			const struct counter *operand = binding_operand(binding, i);
 			struct value value = frames_value_of(operand, frame->record);
 
+			if (is_slowed_by_capture(operand, frame->record))
+				continue;
 			tally_add(&binding->operands[i].tally, operand->info->combine, &value, 1,
 				  1);
 		}

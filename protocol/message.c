@@ -205,9 +205,10 @@ static void move_regions(struct wire *wire, struct regions *regions)
 
 	uint64_t count = grid_regions(grid);
 
+	if (count > GRID_VALUES_MAX)
+		wire->error = -EMSGSIZE;
 	wire_require(wire, field_is_clean(grid->pass, sizeof(grid->pass)) && skip_name(grid->skip));
-	wire_require(wire, count <= GRID_VALUES_MAX &&
-				   count * regions->counter_count == regions->value_count);
+	wire_require(wire, count * regions->counter_count == regions->value_count);
 	wire_require(wire,
 		     grid->skip ? !count && !regions->counter_count : regions->value_count > 0);
 	for (uint32_t i = 0; i < regions->counter_count; i++)
@@ -355,7 +356,7 @@ int message_read(struct buffer *buffer, size_t size_max, struct message *ret)
 	ret->id = header.id;
 	move_body(&wire, ret);
 	if (wire.error)
-		return -EBADMSG;
+		return wire.error;
 	buffer_consume(buffer, header.size);
 	return 1;
 }

@@ -294,6 +294,6 @@ int message_write(struct buffer *buffer, const struct message *message);
 /*
  * Takes the first message. Its texts and arrays point into the buffer, and last until that next
  * grows. Texts are clean and never NULL, enums are in range and values are valid. Returns 1, 0 if
- * no whole message is there yet, -EMSGSIZE if it is larger than `size_max`, or -EBADMSG.
+ * no whole message is there yet, -EMSGSIZE past `size_max` or another limit, or -EBADMSG.
  */
 int message_read(struct buffer *buffer, size_t size_max, struct message *ret);

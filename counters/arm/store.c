@@ -74,7 +74,7 @@ static bool create(struct arm_device *device, struct arm_store *store, uint64_t 
 	};
 
 	store->size = store->dirty = size;
-	if ((device->stored_bytes += size) > ARM_STORES_BYTES_MAX ||
+	if (atomic_fetch_add(&device->stored_bytes, size) + size > ARM_STORES_BYTES_MAX ||
 	    device->create_buffer(device->handle, &info, NULL, &address.buffer) != VK_SUCCESS)
 		return false;
 	store->buffer = address.buffer;
