@@ -19,13 +19,23 @@ tests_with_model_SOURCES = tests/models/with-model.c tests/models/choice.c tests
 tests_with_model_CFLAGS = $(AM_CFLAGS) $(VULKAN_CFLAGS) -DBUILDDIR='"$(abs_top_builddir)"'
 EXTRA_tests_with_model_DEPENDENCIES = tests/models/libmodel.la
 
+if HAVE_WORKLOAD
 check_PROGRAMS += tests/models/scenario
+endif
 tests_models_scenario_SOURCES = \
 	tests/models/scenario.c tests/models/scenario.h \
 	tests/models/scenario-gpa.c tests/models/scenario-gpa.h tests/models/scenario-gpa-rules.c \
-	tests/models/scenario-radv.c
-tests_models_scenario_CFLAGS = $(AM_CFLAGS) $(VULKAN_CFLAGS) -pthread
-tests_models_scenario_LDADD = $(VULKAN_LIBS)
+	tests/models/scenario-mali.c tests/models/scenario-radv.c
+tests_models_scenario_LDADD = $(VULKAN_LIBS) -lpthread
+
+model_shaders = tests/models/layers.vert tests/models/nothing.frag
+compiled_model_shaders = tests/models/layers.vert.inc tests/models/nothing.frag.inc
+EXTRA_DIST += $(model_shaders)
+CLEANFILES += $(compiled_model_shaders)
+tests/models/scenario.$(OBJEXT) tests/models/scenario-mali.$(OBJEXT): $(compiled_shaders) \
+	$(compiled_model_shaders)
+$(compiled_model_shaders): $(model_shaders)
+	$(compile_shader)
 
 model_tests = tests/models/abi.sh tests/models/scenarios.sh tests/models/with-model.sh
 TESTS += $(model_tests)

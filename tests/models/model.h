@@ -36,7 +36,7 @@
 	X(CreateRenderPass) X(CreateRenderPass2) X(DestroyRenderPass) X(CreateFramebuffer)         \
 	X(DestroyFramebuffer) X(CmdBeginRenderPass) X(CmdBeginRenderPass2) X(CmdNextSubpass)       \
 	X(CmdNextSubpass2) X(CmdEndRenderPass) X(CmdEndRenderPass2) X(CmdBeginRendering)           \
-	X(CmdEndRendering)
+	X(CmdEndRendering) X(CmdDrawMultiEXT) X(CmdDrawMultiIndexedEXT)
 /* clang-format on */
 
 #define DECLARE_FUNCTION(name) PFN_vk##name name;

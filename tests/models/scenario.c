@@ -7,9 +7,12 @@
 
 #include "tests/models/scenario.h"
 
+#include "tests/programs/empty.comp.inc"
+
 VkInstance instance;
 VkPhysicalDevice physical;
 VkDevice device;
+VkCommandBufferUsageFlags buffer_usage;
 
 static VkQueue queue;
 static VkCommandPool pool;
@@ -57,6 +60,7 @@ VkCommandBuffer begin_buffer(VkCommandBufferLevel level)
 		.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO
 	};
 	VkCommandBufferBeginInfo begin = { .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+					   .flags = buffer_usage,
 					   .pInheritanceInfo = &inherited };
 	VkCommandBuffer commands;
 
@@ -108,33 +112,32 @@ void copy_bytes(VkCommandBuffer commands, VkDeviceSize size)
 	vkCmdCopyBuffer(commands, buffer, buffer, 1, &(VkBufferCopy){ 0, size, size });
 }
 
+VkPipelineShaderStageCreateInfo create_stage(VkShaderStageFlagBits stage, const uint32_t *code,
+					     size_t size)
+{
+	VkShaderModuleCreateInfo module = { VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0,
+					    size, code };
+	VkPipelineShaderStageCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+		.stage = stage,
+		.pName = "main"
+	};
+
+	OK(vkCreateShaderModule(device, &module, NULL, &info.module));
+	return info;
+}
+
 void dispatch(VkCommandBuffer commands, uint32_t groups)
 {
-	/* clang-format off */
-	static const uint32_t empty_shader[] = {
-		0x07230203, 0x10000, 0, 5, 0,
-		0x20011, 1,			/* OpCapability Shader */
-		0x3000e, 0, 1,			/* OpMemoryModel Logical GLSL450 */
-		0x4000f, 5, 1, 'm',		/* OpEntryPoint GLCompute %1 "m" */
-		0x60010, 1, 17, 1, 1, 1,	/* OpExecutionMode %1 LocalSize 1 1 1 */
-		0x20013, 2, 0x30021, 3, 2,	/* The types void and void() */
-		0x50036, 2, 1, 0, 3, 0x200f8, 4, 0x100fd, 0x10038,
-	};
-	/* clang-format on */
-	VkShaderModuleCreateInfo module = { VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0,
-					    sizeof(empty_shader), empty_shader };
 	VkPipelineLayoutCreateInfo layout = {
 		.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO
 	};
 	VkComputePipelineCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-		.stage = { .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-			   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-			   .pName = "m" },
+		.stage = create_stage(VK_SHADER_STAGE_COMPUTE_BIT, empty_comp, sizeof(empty_comp)),
 	};
 	VkPipeline pipeline;
 
-	OK(vkCreateShaderModule(device, &module, NULL, &info.stage.module));
 	OK(vkCreatePipelineLayout(device, &layout, NULL, &info.layout));
 	OK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
 	vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
@@ -153,8 +156,8 @@ void run_elsewhere(const char *name)
 
 int main(int argc, char **argv)
 {
-	const struct scenario *const lists[] = { gpa_scenarios, gpa_rule_scenarios,
-						 radv_scenarios };
+	const struct scenario *const lists[] = { gpa_scenarios, gpa_rule_scenarios, radv_scenarios,
+						 mali_scenarios };
 
 	for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
 		for (const struct scenario *item = lists[i]; item->name; item++) {

@@ -23,7 +23,8 @@ struct scenario {
 		model, #run, run, rule                                                             \
 	}
 
-extern const struct scenario gpa_scenarios[], gpa_rule_scenarios[], radv_scenarios[];
+extern const struct scenario gpa_scenarios[], gpa_rule_scenarios[], radv_scenarios[],
+	mali_scenarios[];
 
 #define CHECK(condition) check(condition, #condition, __FILE__, __LINE__)
 #define OK(call) CHECK((call) == VK_SUCCESS)
@@ -32,6 +33,7 @@ void check(bool holds, const char *text, const char *file, int line);
 extern VkInstance instance;
 extern VkPhysicalDevice physical;
 extern VkDevice device;
+extern VkCommandBufferUsageFlags buffer_usage; /* For those begun from now on. */
 
 #define CALL(name) ((PFN_vk##name)vkGetDeviceProcAddr(device, "vk" #name))
 #define CALL_INSTANCE(name) ((PFN_vk##name)vkGetInstanceProcAddr(instance, "vk" #name))
@@ -46,6 +48,8 @@ void finish(VkCommandBuffer commands);
 VkBuffer create_buffer(VkDeviceSize size, VkBufferUsageFlags usage, VkMemoryAllocateFlags flags,
 		       VkDeviceMemory *ret_memory);
 void copy_bytes(VkCommandBuffer commands, VkDeviceSize size);
+VkPipelineShaderStageCreateInfo create_stage(VkShaderStageFlagBits stage, const uint32_t *code,
+					     size_t size);
 void dispatch(VkCommandBuffer commands, uint32_t groups);
 /* Runs another scenario to its end, in a process of its own. */
 void run_elsewhere(const char *name);

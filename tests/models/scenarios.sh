@@ -5,6 +5,7 @@
 need_vulkan
 
 scenario=$GPUC_BUILD/tests/models/scenario
+need "$scenario"
 "$scenario" >list
 [[ -s list ]] || fail "there are no scenarios"
 

@@ -6,6 +6,7 @@ need_vulkan
 need jq
 
 scenario=$GPUC_BUILD/tests/models/scenario
+need "$scenario"
 
 status_of() {
 	"$@" >&2 && echo 0 || echo $?

@@ -168,6 +168,31 @@ static void draw_indexed(VkCommandBuffer handle, uint32_t indices, uint32_t inst
 					       first_instance);
 }
 
+static void draw_multi(VkCommandBuffer handle, uint32_t count, const VkMultiDrawInfoEXT *draws,
+		       uint32_t instances, uint32_t first_instance, uint32_t stride)
+{
+	for (size_t i = 0; i < count; i++)
+		record_draw(handle,
+			    ((const VkMultiDrawInfoEXT *)((const char *)draws + i * stride))
+				    ->vertexCount,
+			    instances);
+	device_of(handle)->next.CmdDrawMultiEXT(handle, count, draws, instances, first_instance,
+						stride);
+}
+
+static void draw_multi_indexed(VkCommandBuffer handle, uint32_t count,
+			       const VkMultiDrawIndexedInfoEXT *draws, uint32_t instances,
+			       uint32_t first_instance, uint32_t stride, const int32_t *offset)
+{
+	for (size_t i = 0; i < count; i++)
+		record_draw(handle,
+			    ((const VkMultiDrawIndexedInfoEXT *)((const char *)draws + i * stride))
+				    ->indexCount,
+			    instances);
+	device_of(handle)->next.CmdDrawMultiIndexedEXT(handle, count, draws, instances,
+						       first_instance, stride, offset);
+}
+
 static void dispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
 {
 	static const struct op_type type = { .submit = submit_dispatch, .is_work = true };
@@ -183,6 +208,8 @@ const struct hook work_hooks[] = {
 	HOOK(CmdUpdateBuffer, update_buffer),
 	HOOK(CmdDraw, draw),
 	HOOK(CmdDrawIndexed, draw_indexed),
+	HOOK(CmdDrawMultiEXT, draw_multi),
+	HOOK(CmdDrawMultiIndexedEXT, draw_multi_indexed),
 	HOOK(CmdDispatch, dispatch),
 	{ 0 },
 };

@@ -19,6 +19,7 @@ tests_programs_workload_LDADD = counters/libcounters.la protocol/libprotocol.la 
 	$(VULKAN_LIBS) $(XCB_LIBS)
 
 tests/programs/scene.$(OBJEXT): $(compiled_shaders)
+compile_shader = $(AM_V_GEN)$(MKDIR_P) $(@D) && name=`basename $@ .inc` && $(GLSLANG) --quiet -V \
+	--vn `echo $$name | tr . _` -o $@ $(srcdir)/$(@D)/$$name
 $(compiled_shaders): $(shaders)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && name=`basename $@ .inc` && $(GLSLANG) --quiet -V \
-		--vn `echo $$name | tr . _` -o $@ $(srcdir)/tests/programs/$$name
+	$(compile_shader)

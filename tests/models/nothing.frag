@@ -1,0 +1,6 @@
+#version 450
+// SPDX-License-Identifier: MIT
+
+void main()
+{
+}
