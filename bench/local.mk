@@ -27,3 +27,7 @@ EXTRA_DIST += bench/bus.sh
 check_PROGRAMS += bench/amd
 bench_amd_LDADD = counters/libcounters.la protocol/libprotocol.la -lm
 EXTRA_DIST += bench/amd.sh
+
+check_PROGRAMS += bench/regions
+bench_regions_LDADD = tests/regions/libstub.la
+EXTRA_DIST += bench/regions.sh

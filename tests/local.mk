@@ -29,3 +29,5 @@ include tests/models/local.mk
 include tests/fuzz/local.mk
 
 include tests/nvidia/local.mk
+
+include tests/regions/local.mk
