@@ -66,7 +66,8 @@ struct model {
 				  pressed */
 };
 
-void model_handle(const struct gpuc_event *event, void *model);
+/* The data is the model. */
+void model_handle(const struct gpuc_event *event, void *data);
 
 /* Once a period: closes the means, and forgets programs that have stopped drawing. */
 void model_tick(struct model *model);
