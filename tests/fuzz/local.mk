@@ -10,6 +10,7 @@ FUZZ_TARGETS += tests/fuzz/fuzz-core
 FUZZ_TARGETS += tests/fuzz/fuzz-fdinfo
 FUZZ_TARGETS += tests/fuzz/fuzz-formula
 FUZZ_TARGETS += tests/fuzz/fuzz-message
+FUZZ_TARGETS += tests/fuzz/fuzz-options
 FUZZ_TARGETS += tests/fuzz/fuzz-recording
 FUZZ_TARGETS += tests/fuzz/fuzz-settings
 FUZZ_TARGETS += tests/fuzz/fuzz-sysfs
@@ -30,6 +31,10 @@ tests_fuzz_fuzz_formula_LDFLAGS = $(LIBFUZZER)
 tests_fuzz_fuzz_message_SOURCES = tests/fuzz/message.c
 tests_fuzz_fuzz_message_LDADD = $(CORE_LIBS)
 tests_fuzz_fuzz_message_LDFLAGS = $(LIBFUZZER)
+
+tests_fuzz_fuzz_options_SOURCES = tests/fuzz/options.c cli/command.c cli/print.c
+tests_fuzz_fuzz_options_LDADD = client/libgpuc.la
+tests_fuzz_fuzz_options_LDFLAGS = $(LIBFUZZER)
 
 tests_fuzz_fuzz_recording_SOURCES = tests/fuzz/recording.c $(recording_sources) \
 	cli/print.c cli/statistics.c cli/table.c cli/units.c
