@@ -16,13 +16,14 @@ for bus in 1 2; do
 done
 ln -s "$GPUC_BUILD/tests/nvidia/.libs/stand-in-nvml.so" lib/libnvidia-ml.so.1
 
-# use_probe SOURCE: its pid goes to SOURCE.pid, and what it says to SOURCE.log.
+# use_probe SOURCE [PRELOAD]: its pid goes to SOURCE.pid, and what it says to SOURCE.log.
 use_probe() {
 	[[ -x $GPUC_BUILD/daemon/probes/gpucd-probe-$1 ]] || skip "the $1 probe was not built"
 	cat >"probes/gpucd-probe-$1" <<-END
 		#!/bin/sh
 		echo \$\$ >"$scratch/$1.pid"
 		export LD_LIBRARY_PATH="$scratch/lib"
+		export LD_PRELOAD="${2-}" ASAN_OPTIONS="\$ASAN_OPTIONS:verify_asan_link_order=0"
 		exec "$GPUC_BUILD/daemon/probes/gpucd-probe-$1" --sysroot "$scratch/root" 2>>"$scratch/$1.log"
 	END
 	chmod +x "probes/gpucd-probe-$1"
@@ -31,7 +32,7 @@ use_probe() {
 
 use_cupti() {
 	local name
-	use_probe cupti
+	use_probe cupti "$GPUC_BUILD/tests/nvidia/.libs/shallow-bind.so"
 	for name in libcuda.so.1 libcupti.so.{12..19}; do
 		ln -s "$GPUC_BUILD/tests/nvidia/.libs/stand-in-cupti.so" "lib/$name"
 	done

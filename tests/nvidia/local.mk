@@ -12,6 +12,10 @@ tests_nvidia_stand_in_cupti_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUPTI_INCLUDES) \
 tests_nvidia_stand_in_cupti_la_LDFLAGS = $(STAND_IN_LDFLAGS)
 tests_nvidia_stand_in_cupti_la_LIBADD = -ldl
 
+check_LTLIBRARIES += tests/nvidia/shallow-bind.la
+tests_nvidia_shallow_bind_la_LDFLAGS = $(STAND_IN_LDFLAGS)
+tests_nvidia_shallow_bind_la_LIBADD = -ldl
+
 check_PROGRAMS += tests/nvidia/steps
 tests_nvidia_steps_LDADD = client/libgpuc.la
 endif
@@ -24,5 +28,5 @@ NVIDIA_TESTS = \
 	tests/nvidia/discovery.sh \
 	tests/nvidia/nvml.sh
 TESTS += $(NVIDIA_TESTS)
-EXTRA_DIST += $(NVIDIA_TESTS) tests/nvidia/lib.sh client/examples/steps.cu scripts/check-nvidia
+EXTRA_DIST += $(NVIDIA_TESTS) tests/nvidia/lib.sh client/examples/steps.cu
 THREADED_TESTS += tests/nvidia/nvml.sh
