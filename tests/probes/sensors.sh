@@ -89,3 +89,17 @@ done
 kill $!
 expect_json "no wrong number, and each is marked as a point" stream.json \
 	'map(.values["gpu.busy"] | select(.value != null) | [.value, .flags]) | unique == [[50, ["point"]]]'
+
+kill "$daemon"
+wait "$daemon"
+rm -r "${drm:?}"/*
+put $drm/card0/device 'uevent=DRIVER=amdgpu\nPCI_ID=1002:163F' current_link_width=16
+put $drm/card1/device vendor=0x1002 device=0x163f
+metrics $deck 128 2 2 28:2=100
+cp $deck $drm/card1/device
+pci_card 2 amdgpu 1002:74A1 $hw/temp2_input=45000 $hw/temp2_label=junction
+metrics $drm/card2/device/gpu_metrics 120 1 9
+start_daemon --sysroot root
+expect_sample "a copy without an address keeps its chip's scale" pci-card0 gpu.busy,pcie.lanes '[.[]] == [100, 16]'
+expect_sample "so does one with only the ids' files" pci-card1 gpu.busy '.[] == 100'
+expect_sample "an Instinct with a newer table has a temperature" pci-0000:02:00.0 gpu.temperature '.[] == 318.15'

@@ -14,12 +14,23 @@
 static const struct {
 	const char *driver;
 	enum family family;
+	unsigned vendor; /* on PCI */
 } families[] = {
-	{ "amdgpu", FAMILY_AMD },     { "radeon", FAMILY_AMD },    { "i915", FAMILY_INTEL },
-	{ "xe", FAMILY_INTEL },       { "nvidia", FAMILY_NVIDIA }, { "nouveau", FAMILY_NVIDIA },
-	{ "panfrost", FAMILY_MALI },  { "panthor", FAMILY_MALI },  { "lima", FAMILY_MALI },
-	{ "mali", FAMILY_MALI },      { "msm", FAMILY_ADRENO },    { "msm_dpu", FAMILY_ADRENO },
-	{ "msm_mdp", FAMILY_ADRENO }, { "adreno", FAMILY_ADRENO }, { "v3d", FAMILY_V3D },
+	{ "amdgpu", FAMILY_AMD, 0x1002 },
+	{ "radeon", FAMILY_AMD },
+	{ "i915", FAMILY_INTEL, 0x8086 },
+	{ "xe", FAMILY_INTEL },
+	{ "nvidia", FAMILY_NVIDIA, 0x10de },
+	{ "nouveau", FAMILY_NVIDIA },
+	{ "panfrost", FAMILY_MALI },
+	{ "panthor", FAMILY_MALI },
+	{ "lima", FAMILY_MALI },
+	{ "mali", FAMILY_MALI },
+	{ "msm", FAMILY_ADRENO },
+	{ "msm_dpu", FAMILY_ADRENO },
+	{ "msm_mdp", FAMILY_ADRENO },
+	{ "adreno", FAMILY_ADRENO },
+	{ "v3d", FAMILY_V3D },
 };
 
 static const char *last_part(const char *path)
@@ -65,11 +76,10 @@ static void name_without_links(const struct card *card, const char *uevent, char
 	}
 }
 
-static void identify_pci(struct card *card, const char *uevent)
+static void read_pci_ids(struct card *card, const char *uevent)
 {
 	char ids[16], *end;
 
-	snprintf(card->id, sizeof(card->id), "pci-%s", card->pci_address);
 	if (text_find_line(uevent, "PCI_ID=", ids, sizeof(ids))) {
 		card->pci_vendor = strtoul(ids, &end, 16);
 		card->pci_device = *end ? strtoul(end + 1, NULL, 16) : 0;
@@ -83,27 +93,37 @@ static void identify_pci(struct card *card, const char *uevent)
 	card->pci_device = MAX(device, 0);
 }
 
+static enum family family_of(const struct card *card)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(families); i++) {
+		if (*card->driver ? streq(card->driver, families[i].driver)
+				  : card->pci_vendor && card->pci_vendor == families[i].vendor)
+			return families[i].family;
+	}
+	return FAMILY_OTHER;
+}
+
+/* A copy of sysfs may lack any one of the driver, the address and the links. */
 static void identify(struct card *card)
 {
-	char uevent[2048] = "", name[96], bus[16] = "platform";
+	char uevent[2048] = "", name[96], bus[16];
 
 	sysfs_read_below(card->device, "uevent", uevent, sizeof(uevent));
 	text_find_line(uevent, "OF_COMPATIBLE_0=", card->compatible, sizeof(card->compatible));
 	if (!text_find_line(uevent, "DRIVER=", card->driver, sizeof(card->driver)))
 		link_name(card->device, "driver", card->driver, sizeof(card->driver));
-	for (size_t i = 0; i < ARRAY_LENGTH(families); i++) {
-		if (streq(card->driver, families[i].driver))
-			card->family = families[i].family;
-	}
+	read_pci_ids(card, uevent);
+	card->family = family_of(card);
 
 	if (!text_find_line(uevent, "PCI_SLOT_NAME=", name, sizeof(name)) &&
 	    !link_name(card->path, "device", name, sizeof(name)))
 		name_without_links(card, uevent, name, sizeof(name));
-	if (is_pci_address(name)) {
+	if (is_pci_address(name))
 		snprintf(card->pci_address, sizeof(card->pci_address), "%.31s", name);
-		return identify_pci(card, uevent);
-	}
-	link_name(card->device, "subsystem", bus, sizeof(bus));
+	if (!link_name(card->device, "subsystem", bus, sizeof(bus)))
+		snprintf(bus, sizeof(bus), "%s",
+			 *card->pci_address || card->pci_vendor ? "pci" : "platform");
+	card->is_pci = streq(bus, "pci");
 	snprintf(card->id, sizeof(card->id), "%s-%s", bus, name);
 }
 

@@ -20,7 +20,8 @@ struct card {
 	char id[NAME_SIZE];
 	char driver[32];
 	enum family family;
-	char pci_address[32]; /* "" on another bus */
+	bool is_pci;
+	char pci_address[32]; /* or "" */
 	unsigned pci_vendor, pci_device;
 	char compatible[64];            /* from a device tree */
 	char node[16], render_node[16]; /* "card0" and "renderD128" or "" */

@@ -21,7 +21,7 @@ static void announce(struct card *card)
 	struct sensors *sensors = sensors_new(card);
 
 	hwmon_find(sensors, card);
-	if (*card->pci_address)
+	if (card->is_pci)
 		find_link(sensors, card);
 	else
 		soc_find(sensors, card);

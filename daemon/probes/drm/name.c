@@ -78,7 +78,7 @@ char *card_name(const struct card *card)
 
 	if (name)
 		return name;
-	if (*card->pci_address)
+	if (card->is_pci)
 		return pci_product(card, maker);
 	/* "Mali-G57 5 cores r0p1 0x9091" */
 	if (sysfs_read_below(card->device, "gpuinfo", info, sizeof(info)) > 0)
