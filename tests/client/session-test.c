@@ -4,6 +4,7 @@
 #include <gpuc.h>
 #include <math.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -319,7 +320,53 @@ START_TEST(a_forked_child_marks_as_itself)
 }
 END_TEST
 
+/* It is pid 1 to itself, which is another process to the daemon. */
+static void follow_self_in_sandbox(void)
+{
+	ck_assert_int_eq(getpid(), 1);
+	ck_assert_int_eq(gpuc_client_new(NULL, &client), 0);
+	follow_own_frames();
+	gpuc_marker_end_frame(marker, 7);
+
+	const struct gpuc_frame *frame = expect_frame(0);
+
+	ck_assert_double_eq(gpuc_frame_get_time_ms(frame), 7);
+	ck_assert_uint_gt(gpuc_frame_get_pid(frame), 1);
+}
+
+/* Runs it in a child, and waits for that to succeed. */
+static void run_in_child(void (*run)(void))
+{
+	pid_t child = fork();
+	int status;
+
+	if (child == 0) {
+		run();
+		_exit(0);
+	}
+	ck_assert_int_eq(waitpid(child, &status, 0), child);
+	ck_assert_int_eq(status, 0);
+}
+
+static void enter_sandbox(void)
+{
+	if (unshare(CLONE_NEWUSER | CLONE_NEWPID) == 0)
+		run_in_child(follow_self_in_sandbox);
+	else
+		perror("skipped: cannot make namespaces");
+}
+
+START_TEST(a_process_in_a_pid_namespace_follows_itself)
+{
+	set_up();
+	start_daemon();
+	run_in_child(enter_sandbox);
+	tear_down();
+}
+END_TEST
+
 TEST_MAIN("session", marks_arrive_as_frames, a_call_keeps_the_events_that_pass_it,
 	  stopping_drains_and_freeing_drops, a_stalled_daemon_neither_blocks_marks_nor_loses_them,
 	  a_session_outlives_a_restart, a_watch_and_an_idle_client_outlive_a_restart,
-	  failures_are_explained, a_forked_child_marks_as_itself)
+	  failures_are_explained, a_forked_child_marks_as_itself,
+	  a_process_in_a_pid_namespace_follows_itself)

@@ -323,7 +323,7 @@ START_TEST(replugging_leaves_no_thread_or_descriptor_behind)
 
 	int threads = count_entries("task/*"), descriptors = count_entries("fd/*");
 
-	for (int i = 0; i < 200; i++) {
+	for (int i = 0; i < 2000; i++) {
 		PLAN(WANT(POINT, 1000));
 		expect(MESSAGE_READINGS);
 		world->unplugged = true;
@@ -332,7 +332,7 @@ START_TEST(replugging_leaves_no_thread_or_descriptor_behind)
 		world->unplugged = false;
 		expect_feed();
 	}
-	WAIT_UNTIL(world->destroyed == 400 && count_entries("task/*") == threads);
+	WAIT_UNTIL(world->destroyed == 4000 && count_entries("task/*") == threads);
 	ck_assert_int_eq(count_entries("fd/*"), descriptors);
 }
 END_TEST

@@ -16,6 +16,12 @@ tests_probes_power_SOURCES = tests/probes/power.c daemon/probes/vulkan/loader.c
 tests_probes_power_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_probes_power_LDADD = $(PROBE_LIBS) $(CHECK_LIBS)
 
+check_PROGRAMS += tests/probes/rescans
+TESTS += tests/probes/rescans
+tests_probes_rescans_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
+tests_probes_rescans_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=probe_sysroot
+tests_probes_rescans_LDADD = daemon/probes/drm/libsensors.la $(PROBE_LIBS) $(CHECK_LIBS)
+
 check_PROGRAMS += tests/probes/drm-on-stand-in
 tests_probes_drm_on_stand_in_SOURCES = tests/probes/stand-in.c
 tests_probes_drm_on_stand_in_CFLAGS = $(AM_CFLAGS) $(DRM_CFLAGS)

@@ -40,6 +40,11 @@ expect_sample "energy" 0 gpu.energy "$near .[] | near(5)"
 expect_sample "load from idle time" 0 gpu.busy "$near .[] | near(25)"
 expect_sample "load from V3D's runtime" 3 gpu.busy "$near .[] | near(40)"
 
+gpuc sample --device 0 -c gpu.power --period 1ms --count 2 --json >granted.json 2>said
+expect_json "1 ms from a 100 ms source is not pretended" granted.json \
+	'map(select(.type == "sample") | .durationNs) | length == 2 and all(. >= 1e8)'
+grep -q '100 ms' said || fail "the granted period is not told: $(<said)"
+
 gpuc sample --device 1 -c gpu.power --period 100ms --json >power.json &
 failures() { (($(grep -c failed power.json) >= $1)); }
 wait_until test -s power.json

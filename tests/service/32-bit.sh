@@ -16,3 +16,12 @@ XDG_DATA_DIRS=$XDG_DATA_DIRS:$1/prefix/share \
 	gpuc run -c pipeline.vertices -o drawn.jsonl -- "$1/tests/programs/workload" --frames 10
 expect_json "frames that a 32-bit program draws" drawn.jsonl 'map(select(.type == "frame")) |
 	length == 10 and all(.timeMs > 0 and .values["pipeline.vertices"].value == 3)'
+
+card=root/sys/class/drm/card0/device
+mkdir -p $card
+echo DRIVER=amdgpu >$card/uevent
+echo 17163091968 >$card/mem_info_vram_total
+GPUC_SOCKET=$scratch/second
+start_daemon --sysroot root
+expect_equal "a 32-bit client reads more than 32 bits" "$("$1/client/examples/sensors" | sort -u)" \
+	"memory.total = 1.71631e+10 bytes (ok)"

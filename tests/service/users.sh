@@ -65,3 +65,18 @@ expect_json "even for root, pid 0 is its own processes" out ".[0] | map(.[0]) | 
 
 expect_refusal "taking the daemon's name" 'Access denied|not allowed' \
 	"${bob[@]}" busctl call org.freedesktop.DBus / org.freedesktop.DBus RequestName su $name 2
+
+# With a strict umask and no access group: first in a new folder, then over a dead daemon's socket.
+GPUC_SOCKET=$scratch/run/socket
+printf '[access]\ngroup = no-such-group\n' >settings
+umask 077
+for place in "a new folder" "a leftover socket"; do
+	gpucd --socket "$GPUC_SOCKET" --bus none --sysroot sysroot --config settings --ready-fd 3 3>"$place" &
+	wait_until test -s "$place"
+	"${bob[@]}" gpuc sample -c gpu.busy --period 100ms --count 1 --json >out
+	expect_json "a plain user is served in $place" out 'any(.values["gpu.busy"].value == 42)'
+	expect_refusal "and denied what is not his" "access denied" "${bob[@]}" gpuc pause -- true
+	kill -KILL $!
+	wait $! || true
+	expect_refusal "which differs from no daemon" "not running" "${bob[@]}" gpuc devices
+done
