@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <glob.h>
 #include <grp.h>
+#include <libgen.h>
 #include <math.h>
 #include <stdarg.h>
 #include <sys/stat.h>
@@ -13,7 +14,7 @@
 #include "cli/print.h"
 #include "protocol/util.h"
 
-#define SYSTEM_FOLDER "/run/gpuc"
+#define SYSTEM_SOCKET "/run/gpuc/socket"
 #define SAMPLE_PERIOD_NS (100 * NS_PER_MS)
 #define SAMPLE_TIMEOUT_MS 5000
 
@@ -47,7 +48,7 @@ PRINTF_LIKE(2) static void say(enum verdict verdict, const char *format, ...)
 
 static bool has_system_daemon(void)
 {
-	return access(SYSTEM_FOLDER "/socket", F_OK) == 0;
+	return access(SYSTEM_SOCKET, F_OK) == 0;
 }
 
 static struct gpuc_client *check_daemon(void)
@@ -55,22 +56,18 @@ static struct gpuc_client *check_daemon(void)
 	const char *named = getenv("GPUC_SOCKET");
 	autofree char *why = NULL;
 	struct gpuc_client *client = try_to_connect(&why);
+	const char *socket = client ? gpuc_client_get_socket_path(client) : NULL;
 
 	puts("Daemon");
-	if (!client) {
-		say(BROKEN, "%s", why);
-		if (!(named && *named) && has_system_daemon())
-			say(REMEDY, "systemctl status gpucd.service");
-	} else if (named && *named) {
-		say(WORKS, "answers at %s, as GPUC_SOCKET asks", named);
-	} else if (has_system_daemon()) {
-		say(WORKS, "answers");
-	} else {
-		say(WORKS, "your own answers");
-		say(NOTE,
-		    "without the system service, only your own processes and rights are served");
-		say(REMEDY, "sudo systemctl enable --now gpucd.socket");
-	}
+	if (socket)
+		say(WORKS, "answers at %s", socket);
+	else
+		say(BROKEN, "%s", why ? why : "it left at once");
+	if ((named && *named) || (socket && streq(socket, SYSTEM_SOCKET)))
+		return client;
+	say(NOTE, "without the system service, only your own processes and rights are served");
+	say(REMEDY, has_system_daemon() ? "systemctl status gpucd.socket gpucd.service"
+					: "sudo systemctl enable --now gpucd.socket");
 	return client;
 }
 
@@ -285,16 +282,17 @@ static void check_devices(struct gpuc_client *client)
 	}
 }
 
-static void explain_sandboxes(void)
+/* They get the folder, because a restart of the daemon replaces the socket. */
+static void explain_sandboxes(const char *socket)
 {
-	const char *folder = has_system_daemon() ? SYSTEM_FOLDER : "$XDG_RUNTIME_DIR/gpuc";
+	autofree char *copy = text_cleaned(socket);
+	const char *folder = dirname(copy);
 
 	puts("\nSandboxes, which must be given the daemon's socket");
 	say(NOTE, "in Steam, set a game's launch options to:");
 	say(REMEDY, "GPUC_ENABLE=1 PRESSURE_VESSEL_FILESYSTEMS_RW=%s %%command%%", folder);
 	say(NOTE, "a Flatpak app needs the layer inside its runtime, and then:");
-	say(REMEDY, "flatpak override --user --env=GPUC_ENABLE=1 --filesystem=%s APP",
-	    has_system_daemon() ? SYSTEM_FOLDER : "xdg-run/gpuc");
+	say(REMEDY, "flatpak override --user --env=GPUC_ENABLE=1 --filesystem=%s APP", folder);
 }
 
 static int run(char **operands)
@@ -305,7 +303,8 @@ static int run(char **operands)
 		check_devices(client);
 	check_layer();
 	check_render_nodes();
-	explain_sandboxes();
+	if (client && gpuc_client_get_socket_path(client))
+		explain_sandboxes(gpuc_client_get_socket_path(client));
 	return found_a_fault ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

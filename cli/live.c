@@ -67,7 +67,7 @@ static void note_loss(struct live *live, const struct gpuc_event *event)
 		print_error(
 			"measuring broke off: gpucd left, the GPU was lost or the machine slept");
 	else
-		print_error("%" PRIu64 " lost here, because they were not read in time",
+		print_error("%" PRIu64 " lost here: a queue was full, or a program left early",
 			    gpuc_event_get_lost_count(event));
 }
 

@@ -19,21 +19,20 @@ static struct {
 	struct region_options regions;
 } options;
 
-static void prepare_environment(uint64_t tag)
+static void prepare_environment(const char *socket, uint64_t tag)
 {
 	autofree char *hexadecimal = text_printf("%016" PRIx64, tag);
-	const char *socket = getenv("GPUC_SOCKET");
 
 	setenv("GPUC_ENABLE", "1", true);
 	setenv("GPUC_TAG", hexadecimal, true);
 	unsetenv("GPUC_DISABLE");
 	manifest_make_findable();
 
-	/* The program may change its directory. */
+	/* The program may change its directory, or its $XDG_RUNTIME_DIR. */
 	autofree char *absolute = socket && socket[0] != '/' ? realpath(socket, NULL) : NULL;
 
-	if (absolute)
-		setenv("GPUC_SOCKET", absolute, true);
+	if (socket)
+		setenv("GPUC_SOCKET", absolute ? absolute : socket, true);
 }
 
 /* A device without per-region counters is no reason not to run the program. */
@@ -67,7 +66,7 @@ static int open_session(struct live *live)
 	if (open_with_regions(live, request,
 			      GPUC_REQUEST_INTERACTIVE | (ranges ? GPUC_REQUEST_RANGES : 0)) < 0)
 		return print_client_error(live->client);
-	prepare_environment(tag);
+	prepare_environment(gpuc_client_get_socket_path(live->client), tag);
 	return EXIT_SUCCESS;
 }
 
@@ -87,7 +86,9 @@ static void explain_no_frames(const char *program)
 		print_error("no frames: %s did not use Vulkan on device %s", program,
 			    options.device);
 	else
-		print_error("no frames: %s did not use Vulkan, or gave it no work", program);
+		print_error(
+			"no frames: %s did not use Vulkan, gave it no work, or hid the layer by changing its environment",
+			program);
 }
 
 static void report(const struct live *live, struct summary *summary, const char *program)
@@ -98,8 +99,10 @@ static void report(const struct live *live, struct summary *summary, const char 
 		print_error(
 			"the grids were not kept; record them with -o FILE, for 'gpuc heatmap'");
 	if (live->lost)
-		print_error("%" PRIu64 " more frames were lost, because they were not read in time",
-			    live->lost);
+		print_error(
+			"%" PRIu64
+			" more frames were lost: a queue was full, or the GPU had not finished them",
+			live->lost);
 	if (live->gaps)
 		print_error(
 			"frames may be missing: gpucd left, the GPU was lost or the machine slept");

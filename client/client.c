@@ -3,11 +3,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/epoll.h>
+#include <sys/socket.h>
 #include <sys/timerfd.h>
 
 #include "client/call.h"
 #include "client/session.h"
-#include "protocol/socket.h"
 #include "protocol/text.h"
 
 #define ANSWER_TIMEOUT_S 30
@@ -126,7 +126,9 @@ static int greet(struct gpuc_client *client)
 /* Does not wait for the daemon's greeting. */
 static int dial(struct gpuc_client *client)
 {
-	int fd = socket_connect(client->socket_path);
+	socket_find_route(client->socket_path, &client->route);
+
+	int fd = socket_connect_route(&client->route);
 
 	if (fd < 0)
 		return fd;
@@ -236,20 +238,28 @@ int client_await(struct gpuc_client *client, const int *result, bool may_take_fo
 
 static int explain_no_connection(struct gpuc_client *client, int code)
 {
-	const char *path = client->socket_path ? client->socket_path : secure_getenv("GPUC_SOCKET");
-	bool absent = code == -ENOENT || code == -ECONNREFUSED;
+	const char *chosen = client->route.chosen;
 
-	if (path && *path && absent)
-		return client_fail(client, code, "gpucd is not running at %s%s", path,
+	if (code != -ENOENT && code != -ECONNREFUSED)
+		return client_fail(client, code, "cannot connect to gpucd at %s: %s",
+				   *chosen ? chosen : client->route.user, strerror(-code));
+	if (*chosen)
+		return client_fail(client, code, "gpucd is not running at %s%s", chosen,
 				   client->socket_path ? "" : "; start it, or unset GPUC_SOCKET");
-	if (path && *path)
-		return client_fail(client, code, "cannot connect to gpucd at %s: %s", path,
-				   strerror(-code));
-	if (absent)
-		return client_fail(
-			client, code,
-			"gpucd is not running; start it with 'systemctl start gpucd.socket', or run 'gpucd'");
-	return client_fail(client, code, "cannot connect to gpucd: %s", strerror(-code));
+	return client_fail(client, code,
+			   "gpucd is not running; run 'systemctl start gpucd.socket', or 'gpucd'");
+}
+
+const char *gpuc_client_get_socket_path(const struct gpuc_client *client)
+{
+	struct sockaddr_un peer = { 0 };
+	socklen_t size = sizeof(peer) - 1;
+
+	if (getpeername(client->socket_fd, (struct sockaddr *)&peer, &size) < 0)
+		return NULL;
+	if (*client->route.chosen)
+		return client->route.chosen;
+	return streq(peer.sun_path, client->route.user) ? client->route.user : SYSTEM_SOCKET_PATH;
 }
 
 int gpuc_client_connect(struct gpuc_client *client)

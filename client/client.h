@@ -8,11 +8,13 @@
 
 #include "client/event.h"
 #include "protocol/list.h"
+#include "protocol/socket.h"
 
 #define PENDING 1 /* a result that is not in yet */
 
 struct gpuc_client {
 	char *socket_path;
+	struct socket_route route; /* of the last attempt to connect */
 	int epoll_fd;
 	int timer_fd;  /* for reconnecting, and to say that the queue is not empty */
 	int socket_fd; /* -1 while disconnected */

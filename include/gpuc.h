@@ -205,6 +205,9 @@ void gpuc_client_free(struct gpuc_client *client);
  */
 int gpuc_client_connect(struct gpuc_client *client);
 
+/** The socket that it is connected to, or NULL. It lasts until the next call on the client. */
+const char *gpuc_client_get_socket_path(const struct gpuc_client *client);
+
 /** Why the last failed call failed, in one line. It lasts until the next failure. */
 const char *gpuc_client_get_error(const struct gpuc_client *client);
 

@@ -30,6 +30,9 @@ test -S gpuc/socket
 echo >&4
 wait_until test ! -e gpuc/socket
 
+gpuc run -o moved.jsonl env XDG_RUNTIME_DIR=/ "$marks" 2 2>/dev/null
+expect_json "a program with another runtime folder still finds it" moved.jsonl 'length == 3'
+
 # Some of these start one together, and some meet one that is leaving.
 for lane in 1 2 3; do
 	for round in 1 2 3; do
