@@ -34,10 +34,10 @@ else
 fi
 wait_until gpu_is_free
 
-gpuc sample -c amd.gpu_cycles --period 200us --count 500 --json >samples
+gpuc sample -c amd.gpu_cycles --period 100us --count 2000 --json >samples
 expect_json "periods under a millisecond are streamed, and follow the 2 GHz clock" samples \
 	'map(select(.values[]?.status == "ok") | .values[].value / .durationNs) | sort
-	| length > 0 and (.[length / 2 | floor] | . > 1.5 and . < 2.5)'
+	| length > 0 and (.[length / 2 | floor] | . > 1.9 and . < 2.1)'
 gpu_is '.traces > 0' || fail "nothing was streamed"
 wait_until gpu_is_free
 
@@ -56,6 +56,10 @@ expect_json "busctl alone reads a counter with its unit" reply \
 gpuc sample -c amd.gpu_cycles --period 10ms --json >samples &
 client=$!
 wait_until has_status samples ok
+record pipeline.vertices --frames 5
+expect_json "other programs' frames are flagged while the probe holds the clock mode" frames \
+	'all(.flags | any(. == "clocks_pinned"))'
+
 probe=$(with-model --state | jq .clockOwner)
 kill -KILL "$probe"
 wait_until gpu_is ".clockOwner != $probe"

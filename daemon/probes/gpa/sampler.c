@@ -119,17 +119,22 @@ static void report_stream(struct sampler *sampler, const struct turn *turn,
 
 	uint64_t begin_ns = sampler->reported_ns, period_ns = sampler->schedule.period_ns;
 	double ns_per_tick = (end_ns - begin_ns) / (lead_in + ticks);
+	uint64_t tick_ns = tick_after(begin_ns, period_ns);
 	uint32_t first = 0;
 	bool clamped = false;
 
-	for (uint32_t row = 1; row < trace->row_count; row++) {
-		uint64_t tick_ns = tick_after(sampler->reported_ns, period_ns);
-		double middle = lead_in / 2 + (double)(amd_trace_ticks(trace, row) - first_ticks);
+	/* A reading ends with the row nearest to a tick, and at that row's time, so rates are
+	 * exact. */
+	for (uint32_t row = 0; row + 1 < trace->row_count; row++) {
+		double row_end = lead_in + (double)(amd_trace_ticks(trace, row) - first_ticks);
+		uint64_t row_end_ns = begin_ns + (uint64_t)(row_end * ns_per_tick);
+		uint64_t reach_ns = row_end_ns + (uint64_t)(lead_in / 2 * ns_per_tick);
 
-		if (begin_ns + (uint64_t)(middle * ns_per_tick) > tick_ns) {
-			report_rows(sampler, turn, trace, first, row, tick_ns, &clamped);
-			first = row;
-		}
+		if (reach_ns < tick_ns)
+			continue;
+		report_rows(sampler, turn, trace, first, row + 1, row_end_ns, &clamped);
+		first = row + 1;
+		tick_ns = tick_after(reach_ns, period_ns);
 	}
 	report_rows(sampler, turn, trace, first, trace->row_count, end_ns, &clamped);
 	if (clamped)
