@@ -40,7 +40,7 @@ static uint32_t count_turns(const struct gpa_schedule *schedule, const struct pl
 
 	for (uint32_t i = 0; plan->pass_count > 1 && i < plan->pass_count; i++)
 		if (plan->weights[i] > 0)
-			turns = fmax(turns, ceil(2 / plan->weights[i]));
+			turns = fmax(turns, ceil(2.0 / plan->weights[i]));
 	return fmin(turns, most);
 }
 
@@ -116,6 +116,8 @@ void gpa_schedule_set_counts(struct gpa_schedule *schedule, const struct gpa_pas
 	struct reading *readings = buffer_data(&schedule->readings);
 	struct value *values = buffer_data(&schedule->values);
 
+	if (!readings || !values)
+		return;
 	gpa_schedule_set_missing(schedule, GPUC_STATUS_NOT_SCHEDULED);
 	amd_pass_read(&pass->events, counts, duration_ns, values);
 	array_for_each(uint32_t, row, &pass->rows) {
