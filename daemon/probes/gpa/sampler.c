@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Time is cut into turns, and each turn is one sample of one pass. A single command buffer ends a
- * turn and begins the next, so no program's work falls between them, and no ring is held up.
+ * turn and begins the next, so other work can hardly fall between them, and no ring is held up.
  */
 #include <err.h>
 #include <errno.h>
@@ -25,6 +25,9 @@
 
 /* A turn ends behind whatever the GPU is running, so its ring has room for a slow frame more. */
 #define RING_SLACK_NS (40 * NS_PER_MS)
+
+/* A stream that spans this much of its turn is taken to span all of it. */
+#define WHOLE_STREAM 0.98
 
 struct turn {
 	const struct gpa_pass *pass; /* NULL if none is running */
@@ -113,8 +116,8 @@ static void report_stream(struct sampler *sampler, const struct turn *turn,
 	double span_ns = (lead_in + ticks) * sampler->queue.tick_ns;
 	uint64_t turn_ns = sampler->queue.time_ns - turn->begin_ns;
 
-	/* A full ring has lost its oldest rows, and a stream that stopped lacks others. */
-	if (span_ns < (trace->row_count >= turn->ring_rows ? 1 : 0.9) * turn_ns)
+	/* A full ring has lost its oldest rows, and none are written while the driver copies it. */
+	if (span_ns < (trace->row_count >= turn->ring_rows ? 1 : WHOLE_STREAM) * turn_ns)
 		report_missing(sampler, end_ns - (uint64_t)span_ns, GPUC_STATUS_NOT_SCHEDULED);
 
 	uint64_t begin_ns = sampler->reported_ns, period_ns = sampler->schedule.period_ns;
