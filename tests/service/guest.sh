@@ -31,7 +31,7 @@ has_frames() {
 in_unit() {
 	{
 		systemctl cat "$1" | grep -Ev '^(Exec|Type|BusName|Restart|Watchdog|StandardInput|BindsTo)'
-		printf '[Service]\nType=oneshot\nExecStart=%s\n' "${*:2}"
+		printf '[Unit]\nStartLimitIntervalSec=0\n[Service]\nType=oneshot\nExecStart=%s\n' "${*:2}"
 	} >/run/systemd/system/trial.service
 	systemctl daemon-reload
 	systemctl start trial.service 2>/dev/null
@@ -56,7 +56,7 @@ expect_json "the bus starts the daemon" out '.[0].data[0] | any(.[2] | test("llv
 systemctl stop gpucd.service
 "${alice[@]}" gpuc devices --json >out
 expect_json "the socket starts it, and the probes' units answer" out \
-	'.[0] | any(.name | test("llvmpipe")) and any(.driver == "vgem")'
+	'.[0] | any(.name | test("llvmpipe")) and any(.id == "platform-vgem")'
 expect_equal "it holds no capability" \
 	"$(status_of "$(property MainPID)" CapBnd)" 0000000000000000
 expect_equal "it has no child" "$(cat "/proc/$(property MainPID)/task/"*/children)" ""
@@ -81,7 +81,7 @@ expect_reach "lock a render node" gpucd.service gpucd-probe-usage@.service \
 expect_reach "write to a render node" gpucd-probe-gpa@.service gpucd.service \
 	'sh -c ": 1<>/dev/dri/renderD128"'
 
-expect_refusal "polkit refuses on the bus" "access denied" \
+expect_refusal "polkit refuses on the bus" "[Aa]ccess denied" \
 	"${bob[@]}" "${manager[@]}" GetFrames uu $cube 1
 expect_refusal "and on the socket" "access denied" "${bob[@]}" gpuc frames --pid $cube --count 1
 cat >/etc/polkit-1/rules.d/gpuc.rules <<'EOF'
@@ -107,8 +107,10 @@ expect_equal "a reload keeps the daemon" "$(property MainPID)" "$before"
 "${alice[@]}" gpuc frames --json >followed &
 follower=$!
 wait_until grep -q '"frame"' followed
-kill -STOP "$before"
+kill -STOP "$before" $cube
+sleep 30
 wait_until has NRestarts 1
+kill -CONT $cube
 journalctl --unit=gpucd.service | grep 'Watchdog timeout'
 wait_until jq --exit-status --slurp 'any(.reason == "gap") and .[-1].type == "frame"' followed
 echo "ok: the watchdog restarts a hung daemon, and the client and layer come back"
@@ -118,6 +120,7 @@ wait_until has_frames
 echo "ok: frames after an upgrade"
 
 kill $cube $follower
+sleep 30
 wait_until has ActiveState inactive
 expect_equal "it leaves when idle" "$(property Result)" success
 expect_equal "no unit failed" "$(systemctl list-units --failed --no-legend 'gpucd*')" ""
