@@ -286,7 +286,9 @@ const char *encode_error_name(int code)
 	switch (code) {
 	case EACCES:
 	case EPERM:
-		return SD_BUS_ERROR_ACCESS_DENIED;
+		/* Under the standard name, busctl would hide the text that says how to get access.
+		 */
+		return BUS_NAME ".Error.AccessDenied";
 	case EINVAL:
 	case ERANGE:
 		return SD_BUS_ERROR_INVALID_ARGS;

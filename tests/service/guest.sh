@@ -81,7 +81,7 @@ expect_reach "lock a render node" gpucd.service gpucd-probe-usage@.service \
 expect_reach "write to a render node" gpucd-probe-gpa@.service gpucd.service \
 	'sh -c ": 1<>/dev/dri/renderD128"'
 
-expect_refusal "polkit refuses on the bus" "[Aa]ccess denied" \
+expect_refusal "polkit refuses on the bus" "access denied" \
 	"${bob[@]}" "${manager[@]}" GetFrames uu $cube 1
 expect_refusal "and on the socket" "access denied" "${bob[@]}" gpuc frames --pid $cube --count 1
 cat >/etc/polkit-1/rules.d/gpuc.rules <<'EOF'

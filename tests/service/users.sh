@@ -41,6 +41,8 @@ expect_error "her use" AccessDenied "another user" bob $card $name.Device OpenPr
 	"${bob[@]}" gpuc processes --json
 	"${bob[@]}" gpuc counters --json
 } >bob.txt
+expect_refusal "busctl shows how to get access" "access denied.*usermod" \
+	"${bob[@]}" busctl call $name $manager $name.Manager GetFrames uu $secret 1
 expect_refusal "her frames on the socket" "access denied.*usermod" "${bob[@]}" gpuc frames --pid $secret --count 1
 
 wait_until heard bob 'any(.signal == "Frames") and any(.signal == "Usage")'
