@@ -106,6 +106,19 @@ static void add_hardware_counters(struct device *device, struct frame_state *fra
 			frame->record.flags |= GPUC_FRAME_CLOCKS_PINNED;
 }
 
+/* A program waits for a captured frame while it makes later ones, so their times grow too. */
+static void flag_wait_for_capture(struct region_schedule *regions, struct frame_state *frame)
+{
+	struct frame_record *record = &frame->record;
+	bool end_is_known = record->gpu.end_ns && !(record->flags & GPUC_FRAME_UNCALIBRATED);
+
+	if (record->flags & GPUC_FRAME_EXCLUSIVE)
+		regions->capture_end_ns =
+			end_is_known ? record->gpu.end_ns : frame->last_activity_ns;
+	else if (record->end_ns - record->cpu_interval_ns < regions->capture_end_ns)
+		record->flags |= GPUC_FRAME_EXCLUSIVE;
+}
+
 static void report_frame(struct device *device, struct frame_state *frame)
 {
 	struct message message = { .type = MESSAGE_MEASURED_FRAME,
@@ -114,6 +127,7 @@ static void report_frame(struct device *device, struct frame_state *frame)
 
 	conclude_time(frame, &clock, &message.measured);
 	conclude_ranges(frame, &clock, &message.measured);
+	flag_wait_for_capture(&device->regions, frame);
 	array_clear(&device->readings);
 	add_statistics(device, frame);
 	if (device->capture)

@@ -54,10 +54,16 @@ expect_frames "a pass that draws nothing" 1 "value(\"$warps\") == 0"
 
 capture mali -- workload --frames 160 --heavy-every 4
 expect_json "captures are sparse, flagged, and do not lock onto a period" frames "
-	map(select(.flags | index(\"exclusive\"))) as \$captured | length == 160 and
-	(\$captured | length) == 11 and (\$captured | map(.frameIndex % 4) | unique | length) == 4 and
-	all((.values[\"$warps\"].status == \"ok\") == (.flags | index(\"exclusive\") != null))"
-grep -q 'leave out 11' errors || fail "the summary's times include captured frames: $(<errors)"
+	map(select(.values[\"$warps\"].status == \"ok\")) as \$captured | length == 160 and
+	(\$captured | length == 11 and all(.flags | index(\"exclusive\"))) and
+	(\$captured | map(.frameIndex % 4) | unique | length) == 4"
+grep -q "leave out $(grep -c exclusive frames) " errors ||
+	fail "the summary's times include captured frames: $(<errors)"
+
+# Each frame is held until after its submission, so the wait for it falls in the next one's CPU time.
+capture mali -- workload --frames 4 --wait-ms 50
+expect_json "the frame that waits for a capture is flagged too" frames '
+	map(.flags | index("exclusive") != null) | .[0] and .[1] and (.[3] | not)'
 
 record -c $warps -- workload --frames 1
 expect_frames "totals alone" 1 "value(\"$warps\") == 256"
