@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include <dlfcn.h>
 #include <err.h>
 #include <errno.h>
 #include <pthread.h>
@@ -18,8 +19,13 @@ bool cupti_load(void)
 	char library[32];
 
 	snprintf(library, sizeof(library), "libcupti.so.%d", CUDA_VERSION / 1000);
-	return driver_load("libcuda.so.1", cuda_symbols, ARRAY_LENGTH(cuda_symbols)) == 0 &&
-	       driver_load(library, cupti_symbols, ARRAY_LENGTH(cupti_symbols)) == 0;
+	if (driver_load("libcuda.so.1", cuda_symbols, ARRAY_LENGTH(cuda_symbols)) != 0)
+		return false;
+
+	/* CUPTI opens these by bare name, and our run path does not apply to its calls. */
+	dlopen("libnvperf_host.so", RTLD_LAZY | RTLD_DEEPBIND);
+	dlopen("libnvperf_target.so", RTLD_LAZY | RTLD_DEEPBIND);
+	return driver_load(library, cupti_symbols, ARRAY_LENGTH(cupti_symbols)) == 0;
 }
 
 /* A failed start is tried again every second, so a repeat is not logged. */
