@@ -113,7 +113,7 @@ static void dial(struct gpuc_marker *marker, uint64_t now)
 
 	marker->next_attempt_ns = now + RETRY_NS;
 	marker->fd = socket_connect(NULL);
-	if (marker->fd < 0 || outbox_open(&marker->outbox) < 0)
+	if (marker->fd < 0 || outbox_open(&marker->outbox, OUTBOX_CAPACITY) < 0)
 		return disconnect(marker);
 	marker->pid = getpid();
 

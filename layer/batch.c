@@ -111,11 +111,16 @@ static void append(struct batch *batch, const VkCommandBuffer *buffers, uint32_t
 	batch->bracketed_count += count;
 }
 
+/* Returns the bracket if it will tell the frame anything. */
 static struct bracket *enclose(struct queue *queue, struct batch *batch, struct group group,
 			       struct frame_state *frame, uint64_t now)
 {
-	struct bracket *bracket = bracket_start(queue, group, frame, queue->last_signal + 1, now);
+	bool can_time = queue_can_time(queue);
+	struct bracket *bracket = NULL;
 
+	if (can_time || is_instrumented(queue->device, batch))
+		bracket = bracket_start(queue, group, can_time ? frame : NULL,
+					queue->last_signal + 1, now);
 	if (bracket)
 		append(batch, &bracket->begin, 1);
 	append(batch, group.buffers, group.count);
@@ -123,7 +128,7 @@ static struct bracket *enclose(struct queue *queue, struct batch *batch, struct 
 		append(batch, &bracket->end, 1);
 		batch->signal = bracket->signal;
 	}
-	return bracket;
+	return can_time ? bracket : NULL;
 }
 
 /* `frame` is NULL if the brackets are there only for what old recordings hold. */

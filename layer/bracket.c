@@ -107,7 +107,7 @@ static void write_stamp(struct queue *queue, VkCommandBuffer commands, uint32_t 
 
 static void record_begin(struct queue *queue, const struct bracket *bracket, struct group group)
 {
-	if (!queue->device->reads_on_host)
+	if (bracket_is_timed(bracket) && !queue->device->reads_on_host)
 		queue->device->vk.CmdResetQueryPool(bracket->begin, queue->query_pool,
 						    2 * bracket->index, 2);
 	for (uint32_t i = 0; i < group.count; i++) {
@@ -116,7 +116,8 @@ static void record_begin(struct queue *queue, const struct bracket *bracket, str
 		reset_blocks(queue, bracket->begin, &recording->stamps);
 		reset_blocks(queue, bracket->begin, &recording->statistics);
 	}
-	write_stamp(queue, bracket->begin, 2 * bracket->index);
+	if (bracket_is_timed(bracket))
+		write_stamp(queue, bracket->begin, 2 * bracket->index);
 }
 
 static void copy_results(struct queue *queue, const struct bracket *bracket, struct group group)
@@ -168,7 +169,8 @@ static bool record(struct queue *queue, const struct bracket *bracket, struct gr
 	if (vk->EndCommandBuffer(bracket->begin) != VK_SUCCESS ||
 	    vk->BeginCommandBuffer(bracket->end, &info) != VK_SUCCESS)
 		return false;
-	record_end(queue, bracket, group);
+	if (bracket_is_timed(bracket))
+		record_end(queue, bracket, group);
 	return vk->EndCommandBuffer(bracket->end) == VK_SUCCESS;
 }
 
@@ -224,7 +226,7 @@ struct bracket *bracket_start(struct queue *queue, struct group group, struct fr
 
 	if (!bracket || !prepare(queue, bracket, group, frame))
 		return NULL;
-	if (device->reads_on_host)
+	if (bracket_is_timed(bracket) && device->reads_on_host)
 		device->vk.ResetQueryPool(device->handle, queue->query_pool, 2 * bracket->index, 2);
 	if (device->capture)
 		take_samples(queue, bracket, group);

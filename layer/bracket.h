@@ -13,7 +13,7 @@ struct group {
 
 /*
  * Readies a bracket for a group, and counts it as running until the queue's timeline reaches
- * `signal`. `frame` may be NULL. Returns NULL on failure.
+ * `signal`. `frame` may be NULL, and must be unless queue_can_time(). Returns NULL on failure.
  */
 struct bracket *bracket_start(struct queue *queue, struct group group, struct frame_state *frame,
 			      uint64_t signal, uint64_t now);

@@ -52,11 +52,13 @@ void collector_note_loss(struct device *device)
 	if (device->is_lost)
 		return;
 	device->is_lost = true;
+
+	uint32_t unfinished = frames_give_up(&device->frames);
+
 	if (device->frames.plan_flags & PLAN_FRAMES)
 		link_send(&device->feed,
-			  (struct message){
-				  .type = MESSAGE_LOST,
-				  .lost = { MAX(device->frames.closed_count, 1), LOST_GAP } });
+			  (struct message){ .type = MESSAGE_LOST,
+					    .lost = { MAX(unfinished, 1), LOST_GAP } });
 	device_set_plan(device, 0, 0);
 	device_for_each_queue(queue, device)
 		queue_void_brackets(queue, 0);
@@ -195,7 +197,7 @@ static void finish(struct device *device)
 	pthread_mutex_unlock(&device->lock);
 	regions_report(device);
 	pthread_mutex_lock(&device->lock);
-	device->frames.dropped += device->frames.closed_count;
+	device->frames.dropped += frames_give_up(&device->frames);
 	report_dropped_frames(device);
 	pthread_mutex_unlock(&device->lock);
 	link_flush();
@@ -210,7 +212,7 @@ static void *run(void *argument)
 		struct pause pause = run_round(device);
 
 		if (!pause.target.timeline || wait_for(device, pause.target, pause.timeout_ns) < 0)
-			worker_sleep(worker, NULL, pause.timeout_ns);
+			worker_sleep(worker, pause.timeout_ns);
 	}
 	device->collector.interest = INTEREST_NONE;
 	if (device->collector.is_exiting)

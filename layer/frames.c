@@ -277,6 +277,17 @@ void frames_finish(struct frames *frames, uint64_t now)
 			truncate_frame(frames, frame, now);
 }
 
+uint32_t frames_give_up(struct frames *frames)
+{
+	uint32_t count = 0;
+
+	list_for_each(struct frame_state, frame, &frames->closed, link) {
+		count += !frame->is_dropped;
+		frame->is_dropped = true;
+	}
+	return count;
+}
+
 struct frame_state *frames_oldest(struct frames *frames)
 {
 	return frames->closed_count ? frame_at(frames->closed.next) : NULL;

@@ -27,7 +27,7 @@ struct share {
 struct frame_state {
 	struct list link;
 	bool is_measured;
-	bool is_dropped; /* wanted, but too many wait for the GPU */
+	bool is_dropped; /* wanted, but counted as lost */
 	bool has_id;
 	uint64_t id; /* the program's, from VK_EXT_frame_boundary */
 	uint64_t first_submit_ns, last_activity_ns;
@@ -90,6 +90,9 @@ uint64_t frames_expire(struct frames *frames, uint64_t now);
 
 /* The program is ending. Work after its last frame is no frame, unless it never ended one. */
 void frames_finish(struct frames *frames, uint64_t now);
+
+/* Marks the closed frames as dropped, and returns how many were not already. */
+uint32_t frames_give_up(struct frames *frames);
 
 /* The oldest closed frame, or NULL. */
 struct frame_state *frames_oldest(struct frames *frames);

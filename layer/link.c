@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
+#include <poll.h>
 #include <sys/socket.h>
 
+#include "layer/descriptor.h"
 #include "layer/link.h"
 #include "layer/worker.h"
 #include "protocol/array.h"
@@ -12,6 +14,11 @@
 #define LONGEST_RETRY_NS (500 * NS_PER_MS)
 #define PLAN_WAIT_NS (2 * NS_PER_S)
 #define FOLLOWED_PLAN_WAIT_NS (200 * NS_PER_MS)
+
+/* Past CONGESTED_SIZE, frames are only queued for a daemon that is still reading. */
+#define CONGESTED_SIZE (2U << 20)
+#define FULL_SIZE (OUTBOX_CAPACITY_MAX - CONGESTED_SIZE)
+#define STALL_NS NS_PER_S
 
 /* Locks are taken in this order: holders, feeds, a device's own, output. */
 static struct {
@@ -30,11 +37,28 @@ static struct {
 
 	pthread_mutex_t output_lock;
 	uint64_t connection; /* counts them */
-	int fd;
+	bool is_connected;
+	struct descriptor socket, memory;
+	struct descriptor bell, button; /* a socket pair, which wakes the thread */
 	struct outbox outbox;
 	struct buffer encoded;
+	uint64_t progress_ns; /* when the socket last took something */
 	atomic_bool is_congested, is_blocked;
-} self = { .feeds = { &self.feeds, &self.feeds }, .fd = -1 };
+} self = { .feeds = { &self.feeds, &self.feeds } };
+
+static void ring(void)
+{
+	if (descriptor_is_ours(&self.button))
+		send(self.button.fd, "", 1, MSG_NOSIGNAL);
+}
+
+/* If the program has closed any, the thread may be polling the program's files, out of reach. */
+static bool has_lost_descriptors(void)
+{
+	return self.is_connected &&
+	       !(descriptor_is_ours(&self.socket) && descriptor_is_ours(&self.bell) &&
+		 descriptor_is_ours(&self.button));
+}
 
 static int queue_message(const struct message *message)
 {
@@ -44,9 +68,9 @@ static int queue_message(const struct message *message)
 		return r;
 	r = outbox_append(&self.outbox, buffer_data(&self.encoded), buffer_size(&self.encoded));
 	array_clear(&self.encoded);
-	if (r < 0)
-		shutdown(self.fd, SHUT_RDWR); /* Starting afresh is better than a hole. */
-	if (outbox_size(&self.outbox) > OUTBOX_CAPACITY / 2)
+	if (r < 0 && descriptor_is_ours(&self.socket))
+		shutdown(self.socket.fd, SHUT_RDWR); /* Starting afresh is better than a hole. */
+	if (outbox_size(&self.outbox) > CONGESTED_SIZE)
 		self.is_congested = true;
 	return r;
 }
@@ -57,7 +81,7 @@ int link_send(struct feed *feed, struct message message)
 
 	message.id = feed->id;
 	pthread_mutex_lock(&self.output_lock);
-	if (self.fd >= 0 && feed->connection == self.connection)
+	if (self.is_connected && feed->connection == self.connection)
 		r = queue_message(&message);
 	pthread_mutex_unlock(&self.output_lock);
 	return r;
@@ -68,16 +92,41 @@ bool link_is_congested(void)
 	return self.is_congested;
 }
 
+bool link_is_full(void)
+{
+	if (!self.is_congested)
+		return false;
+	pthread_mutex_lock(&self.output_lock);
+
+	bool is_full =
+		self.is_connected && (outbox_size(&self.outbox) > FULL_SIZE ||
+				      (self.is_blocked && now_ns() - self.progress_ns > STALL_NS));
+
+	pthread_mutex_unlock(&self.output_lock);
+	return is_full;
+}
+
+static void send_queued(void)
+{
+	size_t sent_before = self.outbox.sent;
+	bool is_blocked = outbox_send(&self.outbox, self.socket.fd) == -EAGAIN;
+
+	if (!self.is_blocked || self.outbox.sent != sent_before)
+		self.progress_ns = now_ns();
+	if (!is_blocked)
+		self.is_congested = false;
+	if (!atomic_exchange(&self.is_blocked, is_blocked) && is_blocked)
+		ring();
+}
+
 void link_flush(void)
 {
 	pthread_mutex_lock(&self.output_lock);
-	if (self.fd >= 0) {
-		bool is_blocked = outbox_send(&self.outbox, self.fd) == -EAGAIN;
-
-		if (!is_blocked)
-			self.is_congested = false;
-		if (!atomic_exchange(&self.is_blocked, is_blocked) && is_blocked)
-			worker_wake(&self.worker);
+	if (self.is_connected && outbox_size(&self.outbox)) {
+		if (descriptor_is_ours(&self.socket))
+			send_queued();
+		else
+			ring();
 	}
 	pthread_mutex_unlock(&self.output_lock);
 }
@@ -96,30 +145,51 @@ static void stop_waiting(void)
 	pthread_cond_broadcast(&self.changed);
 }
 
-static int open_connection(void)
+static void close_connection(void)
 {
-	autoclose int fd = socket_connect_route(&self.route);
-	struct outbox outbox;
-	int r = fd < 0 ? fd : outbox_open(&outbox);
+	descriptor_close(&self.socket);
+	descriptor_close(&self.bell);
+	descriptor_close(&self.button);
+	descriptor_close(&self.memory);
+	self.outbox.fd = -1; /* That was `memory`. */
+	outbox_close(&self.outbox);
+	self.is_connected = self.is_congested = self.is_blocked = false;
+}
+
+static int open_descriptors(void)
+{
+	int pair[2], r = socket_connect_route(&self.route);
 
 	if (r < 0)
 		return r;
-	pthread_mutex_lock(&self.output_lock);
-	self.fd = take_fd(&fd);
-	self.outbox = outbox;
-	self.connection++;
-	queue_message(&(struct message){ .type = MESSAGE_HELLO,
-					 .hello = { PROTOCOL_VERSION, ROLE_PROGRAM, self.tag } });
-	pthread_mutex_unlock(&self.output_lock);
-	return 0;
+	self.socket = descriptor_keep(r);
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, pair) < 0)
+		return -errno;
+	self.bell = descriptor_keep(pair[0]);
+	self.button = descriptor_keep(pair[1]);
+	r = outbox_open(&self.outbox, OUTBOX_CAPACITY_MAX);
+	if (r == 0)
+		self.memory = descriptor_keep(self.outbox.fd);
+	return r;
 }
 
-static void close_connection(void)
+static int open_connection(void)
 {
-	close_indirect(&self.fd);
-	self.fd = -1;
-	outbox_close(&self.outbox);
-	self.is_congested = self.is_blocked = false;
+	pthread_mutex_lock(&self.output_lock);
+
+	int r = open_descriptors();
+
+	if (r == 0) {
+		self.is_connected = true;
+		self.connection++;
+		queue_message(
+			&(struct message){ .type = MESSAGE_HELLO,
+					   .hello = { PROTOCOL_VERSION, ROLE_PROGRAM, self.tag } });
+	} else {
+		close_connection();
+	}
+	pthread_mutex_unlock(&self.output_lock);
+	return r;
 }
 
 static void try_to_connect(void)
@@ -168,7 +238,7 @@ static void dispatch(const struct message *message)
 
 static int receive(void)
 {
-	ssize_t size = buffer_receive(&self.input, self.fd);
+	ssize_t size = buffer_receive(&self.input, self.socket.fd);
 	struct message message;
 	int r;
 
@@ -181,16 +251,26 @@ static int receive(void)
 	return r;
 }
 
+/* Returns false once the connection is over. */
+static bool serve_once(void)
+{
+	struct pollfd fds[] = { { self.socket.fd, self.is_blocked ? POLLIN | POLLOUT : POLLIN, 0 },
+				{ self.bell.fd, POLLIN, 0 } };
+	char rings[64];
+
+	poll(fds, ARRAY_LENGTH(fds), -1);
+	if (has_lost_descriptors())
+		return false;
+	if (fds[1].revents)
+		recv(self.bell.fd, rings, sizeof(rings), 0);
+	return !(fds[0].revents & ~POLLOUT) || receive() == 0;
+}
+
 static void serve_connection(void)
 {
-	struct pollfd socket = { .fd = self.fd };
-
-	do {
+	do
 		link_flush();
-		socket.events = self.is_blocked ? POLLIN | POLLOUT : POLLIN;
-		worker_sleep(&self.worker, &socket, FOREVER);
-	} while (!self.worker.should_stop && (!(socket.revents & ~POLLOUT) || receive() == 0));
-	link_flush();
+	while (!self.worker.should_stop && serve_once());
 	disconnect();
 }
 
@@ -202,13 +282,13 @@ static void *keep_connected(void *unused)
 		uint64_t start_ns = now_ns();
 
 		try_to_connect();
-		if (self.fd >= 0)
+		if (self.is_connected)
 			serve_connection();
 		/* A daemon that turns us away at once counts as none. */
 		if (now_ns() - start_ns > LONGEST_RETRY_NS)
 			retry_ns = FIRST_RETRY_NS;
 		if (!self.worker.should_stop)
-			worker_sleep(&self.worker, NULL, retry_ns);
+			worker_sleep(&self.worker, retry_ns);
 		retry_ns = MIN(2 * retry_ns, LONGEST_RETRY_NS);
 	}
 	return NULL;
@@ -290,11 +370,25 @@ void link_hold(void)
 	pthread_mutex_unlock(&self.holders_lock);
 }
 
+/* A thread that is out of reach is left running, since it might never return. */
+static void stop(void)
+{
+	pthread_mutex_lock(&self.output_lock);
+
+	bool can_stop = !has_lost_descriptors();
+
+	self.worker.should_stop = can_stop;
+	ring();
+	pthread_mutex_unlock(&self.output_lock);
+	if (can_stop)
+		worker_stop(&self.worker, FOREVER);
+}
+
 void link_release(void)
 {
 	pthread_mutex_lock(&self.holders_lock);
 	if (--self.holders == 0)
-		worker_stop(&self.worker, FOREVER);
+		stop();
 	pthread_mutex_unlock(&self.holders_lock);
 }
 
@@ -321,7 +415,9 @@ void link_add(struct feed *feed, const struct feed_handlers *handlers)
 	pthread_mutex_lock(&self.feeds_lock);
 	*feed = (struct feed){ .handlers = handlers, .id = ++self.last_id };
 	list_append(&self.feeds, &feed->link);
-	if (self.fd >= 0) {
+	if (has_lost_descriptors()) {
+		stop_waiting();
+	} else if (self.is_connected) {
 		announce(feed);
 		link_flush();
 	}

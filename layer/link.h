@@ -45,7 +45,10 @@ void link_unlock_feeds(void);
 /* Queues a message under the feed's id. From then on, not even a crash loses it. */
 int link_send(struct feed *feed, struct message message);
 
-/* Whether so much is queued that frames should be dropped, to keep room for other messages. */
+/* Whether so much is queued that what can wait should. */
 bool link_is_congested(void);
+
+/* Whether frames must be dropped, to keep room for other messages. */
+bool link_is_full(void);
 
 void link_flush(void);

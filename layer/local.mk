@@ -18,6 +18,7 @@ layer_libVkLayer_gpuc_la_SOURCES = \
 	layer/collector.c layer/collector.h \
 	layer/command-buffer.c layer/command-buffer.h \
 	layer/commands.c \
+	layer/descriptor.h \
 	layer/device.c layer/device.h \
 	layer/features.c layer/features.h \
 	layer/feed.c layer/feed.h \

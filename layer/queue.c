@@ -42,6 +42,7 @@ static void add_queue(struct device *device, const VkDeviceQueueCreateInfo *info
 	queue->statistics_kind = query_statistics_kind(family);
 	list_init(&queue->running);
 	list_init(&queue->spare);
+	list_init(&queue->spare_untimed);
 	if (queue->timestamp_bits)
 		device->timestamp_bits = MIN(device->timestamp_bits, queue->timestamp_bits);
 }
@@ -79,6 +80,7 @@ void queues_destroy(struct device *device)
 	device_for_each_queue(queue, device) {
 		free_brackets(&queue->running);
 		free_brackets(&queue->spare);
+		free_brackets(&queue->spare_untimed);
 		device->vk.DestroyCommandPool(device->handle, queue->command_pool, NULL);
 		device->vk.DestroyQueryPool(device->handle, queue->query_pool, NULL);
 		device->vk.DestroySemaphore(device->handle, queue->timeline, NULL);
@@ -156,16 +158,22 @@ static void add_bracket(struct queue *queue)
 	bracket->begin = pair[0];
 	bracket->end = pair[1];
 	bracket->index = queue->bracket_count++;
-	list_append(&queue->spare, &bracket->link);
+	queue_keep_spare(queue, bracket);
 }
 
 struct bracket *queue_spare_bracket(struct queue *queue)
 {
-	if (list_is_empty(&queue->spare) && queue->bracket_count < BRACKETS_MAX && equip(queue))
+	struct list *spare = queue_can_time(queue) ? &queue->spare : &queue->spare_untimed;
+
+	if (list_is_empty(spare) && equip(queue))
 		add_bracket(queue);
-	if (list_is_empty(&queue->spare))
-		return NULL;
-	return container_of(queue->spare.next, struct bracket, link);
+	return list_is_empty(spare) ? NULL : container_of(spare->next, struct bracket, link);
+}
+
+void queue_keep_spare(struct queue *queue, struct bracket *bracket)
+{
+	list_append(bracket_is_timed(bracket) ? &queue->spare : &queue->spare_untimed,
+		    &bracket->link);
 }
 
 void queue_void_brackets(struct queue *queue, uint64_t signal)

@@ -4,6 +4,7 @@
 
 #include "layer/readback.h"
 
+/* Any more have no timestamps, and only reset the queries in the program's buffers. */
 #define BRACKETS_MAX 2048
 
 /* Two command buffers of the layer's own, each with a timestamp, put around the program's. */
@@ -49,7 +50,7 @@ struct queue {
 	VkQueryPool query_pool; /* two for each bracket */
 	struct readback readback;
 	struct list running; /* oldest first */
-	struct list spare;
+	struct list spare, spare_untimed;
 	uint32_t bracket_count;
 	struct label_stack labels;
 };
@@ -66,8 +67,19 @@ struct queue *queue_of(struct device *device, VkQueue handle);
 	     queue < (device)->queues + (device)->queue_count; queue++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Adds a spare bracket if there is none, and returns it. NULL past the limit, or on failure. */
+static inline bool bracket_is_timed(const struct bracket *bracket)
+{
+	return bracket->index < BRACKETS_MAX;
+}
+
+static inline bool queue_can_time(const struct queue *queue)
+{
+	return !list_is_empty(&queue->spare) || queue->bracket_count < BRACKETS_MAX;
+}
+
+/* Adds a spare bracket if there is none, and returns it. NULL on failure. */
 struct bracket *queue_spare_bracket(struct queue *queue);
+void queue_keep_spare(struct queue *queue, struct bracket *bracket);
 
 /* For the brackets that would have signalled this value or a later one. */
 void queue_void_brackets(struct queue *queue, uint64_t signal);

@@ -158,9 +158,9 @@ void report_finished_frames(struct device *device)
 	for (; (frame = frames_oldest(frames)) && !frame->running; frames_remove_oldest(frames)) {
 		if (buffer_size(&frame->region_passes))
 			return leave_to_collector(device, frame);
-		if (!(frames->plan_flags & PLAN_FRAMES))
+		if (!(frames->plan_flags & PLAN_FRAMES) || frame->is_dropped)
 			continue;
-		if (link_is_congested())
+		if (link_is_full())
 			frames->dropped++;
 		else
 			report_frame(device, frame);

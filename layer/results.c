@@ -156,6 +156,6 @@ void bracket_finish(struct queue *queue, struct bracket *bracket, uint64_t now)
 	if (bracket->readback_offset)
 		readback_return(&queue->readback, bracket->readback_taken);
 	list_remove(&bracket->link);
-	list_append(&queue->spare, &bracket->link);
+	queue_keep_spare(queue, bracket);
 	queue->device->running--;
 }

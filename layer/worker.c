@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include <errno.h>
 #include <signal.h>
-#include <sys/eventfd.h>
 
 #include "layer/worker.h"
 #include "protocol/util.h"
@@ -11,9 +9,7 @@ int worker_start(struct worker *worker, const char *name, void *(*run)(void *), 
 	sigset_t all, previous;
 
 	worker->should_stop = false;
-	worker->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (worker->wake_fd < 0)
-		return -errno;
+	sem_init(&worker->wakes, 0, 0);
 	worker->is_running = true;
 
 	sigfillset(&all);
@@ -32,24 +28,19 @@ int worker_start(struct worker *worker, const char *name, void *(*run)(void *), 
 void worker_wake(struct worker *worker)
 {
 	if (worker->is_running)
-		eventfd_write(worker->wake_fd, 1);
+		sem_post(&worker->wakes);
 }
 
-void worker_sleep(struct worker *worker, struct pollfd *also, uint64_t timeout_ns)
+void worker_sleep(struct worker *worker, uint64_t timeout_ns)
 {
-	struct pollfd fds[] = { { .fd = worker->wake_fd, .events = POLLIN },
-				also ? *also : (struct pollfd){ .fd = -1 } };
-	struct timespec timeout = timespec_from_ns(timeout_ns);
-	eventfd_t count;
+	struct timespec deadline = timespec_from_ns(now_ns() + timeout_ns);
 
-	ppoll(fds, ARRAY_LENGTH(fds), timeout_ns == FOREVER ? NULL : &timeout, NULL);
-	if (fds[0].revents & POLLIN)
-		eventfd_read(worker->wake_fd, &count);
-	/* A program that closes every descriptor must not leave this thread spinning. */
-	if (fds[0].revents & POLLNVAL)
-		worker->should_stop = true;
-	if (also)
-		also->revents = fds[1].revents;
+	if (timeout_ns == FOREVER)
+		sem_wait(&worker->wakes);
+	else
+		sem_clockwait(&worker->wakes, CLOCK_MONOTONIC, &deadline);
+	while (sem_trywait(&worker->wakes) == 0)
+		;
 }
 
 struct timespec deadline_after(uint64_t timeout_ns)
@@ -72,6 +63,5 @@ void worker_stop(struct worker *worker, uint64_t timeout_ns)
 
 void worker_forget(struct worker *worker)
 {
-	if (atomic_exchange(&worker->is_running, false))
-		close(worker->wake_fd);
+	worker->is_running = false;
 }

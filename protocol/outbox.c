@@ -14,7 +14,7 @@
 struct outbox_file {
 	_Atomic uint64_t position; /* of the first byte, in the whole stream */
 	_Atomic uint64_t size;
-	uint8_t bytes[OUTBOX_CAPACITY];
+	uint8_t bytes[];
 };
 
 union descriptor_message {
@@ -22,18 +22,19 @@ union descriptor_message {
 	char room[CMSG_SPACE(sizeof(int))];
 };
 
-int outbox_open(struct outbox *outbox)
+int outbox_open(struct outbox *outbox, size_t capacity)
 {
+	size_t size = sizeof(*outbox->file) + capacity;
 	autoclose int fd = memfd_create("gpuc-outbox", MFD_CLOEXEC);
 
-	if (fd < 0 || ftruncate(fd, sizeof(*outbox->file)) < 0)
+	if (fd < 0 || ftruncate(fd, (off_t)size) < 0)
 		return -errno;
 
-	void *file = mmap(NULL, sizeof(*outbox->file), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	void *file = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 	if (file == MAP_FAILED)
 		return -errno;
-	*outbox = (struct outbox){ .file = file, .fd = take_fd(&fd) };
+	*outbox = (struct outbox){ .file = file, .fd = take_fd(&fd), .capacity = capacity };
 	return 0;
 }
 
@@ -41,21 +42,21 @@ void outbox_close(struct outbox *outbox)
 {
 	if (!outbox->file)
 		return;
-	munmap(outbox->file, sizeof(*outbox->file));
+	munmap(outbox->file, sizeof(*outbox->file) + outbox->capacity);
 	close_indirect(&outbox->fd);
 	*outbox = (struct outbox){ 0 };
 }
 
 size_t outbox_size(const struct outbox *outbox)
 {
-	return MIN(outbox->file->size, OUTBOX_CAPACITY);
+	return MIN(outbox->file->size, outbox->capacity);
 }
 
 int outbox_append(struct outbox *outbox, const void *bytes, size_t size)
 {
 	size_t used = outbox_size(outbox);
 
-	if (size > OUTBOX_CAPACITY - used)
+	if (size > outbox->capacity - used)
 		return -ENOBUFS;
 	memcpy(outbox->file->bytes + used, bytes, size);
 	atomic_store_explicit(&outbox->file->size, used + size, memory_order_release);
@@ -101,6 +102,9 @@ int outbox_send(struct outbox *outbox, int socket)
 	outbox->file->size = 0;
 	outbox->file->position += size;
 	outbox->sent = 0;
+	if (size > OUTBOX_CAPACITY)
+		madvise((char *)outbox->file + OUTBOX_CAPACITY, size - OUTBOX_CAPACITY,
+			MADV_REMOVE);
 	return 0;
 }
 
@@ -152,7 +156,7 @@ static ssize_t recover(struct inbox *inbox, struct buffer *buffer)
 
 	uint64_t offset = inbox->received - file.position;
 
-	if (file.size > OUTBOX_CAPACITY || offset >= file.size)
+	if (file.size > OUTBOX_CAPACITY_MAX || offset >= file.size)
 		return 0;
 
 	size_t size = MIN(file.size - offset, RECOVERY_STEP);

@@ -7,15 +7,16 @@
 
 #include "protocol/buffer.h"
 
-#define OUTBOX_CAPACITY (4U << 20)
+#define OUTBOX_CAPACITY (4U << 20) /* the usual one. Memory past it is given back after use. */
+#define OUTBOX_CAPACITY_MAX (32U << 20)
 
 struct outbox {
 	struct outbox_file *file;
 	int fd; /* until it has gone to the receiver, with the first bytes */
-	size_t sent;
+	size_t sent, capacity;
 };
 
-int outbox_open(struct outbox *outbox);
+int outbox_open(struct outbox *outbox, size_t capacity);
 void outbox_close(struct outbox *outbox);
 
 /* Bytes that take up room. It falls to 0 once all are sent. */

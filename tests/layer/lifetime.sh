@@ -43,6 +43,11 @@ ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 record -- workload --frames 5 --for
 expect_frames "a child that exits leaves its parent's frames alone" 5 '.timeMs > 0'
 record -- workload --frames 5 --fork-first
 expect_frames "a child that makes a device on its parent's instance" 5 '.timeMs > 0'
+for kind in files sockets; do
+	record -- timeout 60 workload --frames 20 --sleep-ms 5 --close-files $kind
+	expect_json "a program that closes our descriptors and opens $kind" frames \
+		'.[0].frameIndex == 0 and (map(.frameIndex) | . == unique)'
+done
 
 # Recordings keep their queries when the listener leaves, and those must still be reset.
 validate
@@ -64,8 +69,11 @@ unset VK_INSTANCE_LAYERS
 
 # 1,500 frames of 20 ranges are more than the socket and the layer's queue hold.
 follow flood --ranges
-GPUC_TAG=1 start_gated --passes 20 --draws 0 --width 1 --height 1 --gate 1500
+GPUC_TAG=1 start_gated --passes 20 --draws 0 --width 1 --height 1 --gate 750
 kill -STOP "$daemon"
+echo >&3
+wait_until grep -qx "at 750" gated
+sleep 1.5 # Until then, it could be a daemon that is only busy.
 echo >&3
 wait_until grep -qx "at 1500" gated
 GPUC_ENABLE=1 workload || fail "a new program needs the daemon"

@@ -18,6 +18,7 @@ check_LTLIBRARIES += tests/layer/scripted-gpu.la
 tests_layer_scripted_gpu_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 
 layer_shell_tests = \
+	tests/layer/backlog.sh \
 	tests/layer/frames.sh \
 	tests/layer/hardware-counters.sh \
 	tests/layer/odd-gpus.sh \

@@ -14,7 +14,7 @@ static size_t appended;
 static void connect_both(void)
 {
 	ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends), 0);
-	ck_assert_int_eq(outbox_open(&outbox), 0);
+	ck_assert_int_eq(outbox_open(&outbox, OUTBOX_CAPACITY), 0);
 	inbox = INBOX_INIT;
 	appended = 0;
 }

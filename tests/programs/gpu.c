@@ -99,7 +99,7 @@ static void require_frame_boundary(VkPhysicalDevice physical)
 
 static bool uses_timelines(void)
 {
-	return options.wait_ms || options.unknown_structures;
+	return options.wait_ms || options.hold || options.unknown_structures;
 }
 
 static void create_device(struct gpu *gpu)

@@ -76,14 +76,17 @@ static const struct setting {
 	FLAG("one-present", one_present, "present all windows in one call"),
 	FLAG("submit2", submit2, "use vkQueueSubmit2"),
 	NUMBER("wait-ms", wait_ms, 0, 60000, "hold each frame back this long with a semaphore"),
+	FLAG("hold", hold, "as --simultaneous, and let no frame run until all are submitted"),
 	NUMBER("sleep-ms", sleep_ms, 0, 60000, "sleep after each frame"),
 	NUMBER("cpu-us", cpu_us, 0, 1000000, "keep the CPU busy in each frame"),
 	NUMBER("gate", gate, 0, UINT_MAX,
 	       "before every N frames, print 'at FRAME' and read a line"),
 	FLAG("fork", fork, "after the first frame, fork a child that calls exit()"),
 	FLAG("fork-first", fork_first, "make the instance, and leave the rest to a child"),
-	CHOICE("end", ending, "destroy|exit|exit-early|_exit|kill|idle",
-	       "all but exit-early wait for the GPU first; idle prints 'idle'"),
+	CHOICE("close-files", close_files, "no|files|sockets",
+	       "after the first frame, closefrom(3) and open these; fail if they are touched"),
+	CHOICE("end", ending, "destroy|exit|exit-early|handler|_exit|kill|idle",
+	       "all but exit-early wait for the GPU, handler at exit(); idle prints 'idle'"),
 	CHOICE("self-time", self_time, "no|inside|around",
 	       "print each frame's GPU time as JSON, from stamps in or around its buffers"),
 	FLAG("own-statistics", own_statistics, "run a pipeline statistics query of its own"),
@@ -146,7 +149,7 @@ void options_parse(int argc, char **argv)
 	if (found != -1 || optind < argc)
 		die("see --help");
 
-	options.simultaneous |= options.repeat;
+	options.simultaneous |= options.repeat | options.hold;
 	options.prerecorded |= options.simultaneous;
 	options.dynamic |= options.suspend;
 	if (options.dynamic)

@@ -165,27 +165,33 @@ static void submit_work(struct gpu *gpu, struct slot *slot, const struct work *w
 		add_window(gpu, &batch, gpu->windows, slot->frame);
 	if (options.self_time == TIME_AROUND)
 		batch.buffers[batch.count++] = work->stamps[1];
-	if (options.wait_ms)
+	if (options.wait_ms || options.hold)
 		add_semaphore(&batch.waits, gpu->held, slot->frame + 1);
 	if (gpu->progress && queue == 0)
 		add_semaphore(&batch.signals, gpu->progress, ++gpu->last_progress);
-	submit(gpu, queue, &batch, has_fence ? slot->fences[queue] : VK_NULL_HANDLE);
+	submit(gpu, queue, &batch,
+	       has_fence && !options.hold ? slot->fences[queue] : VK_NULL_HANDLE);
+}
+
+void frames_let_run(struct gpu *gpu, unsigned count)
+{
+	VkSemaphoreSignalInfo release = { TYPE(SEMAPHORE_SIGNAL_INFO), .semaphore = gpu->held,
+					  .value = count };
+
+	CHECK(vkSignalSemaphore(gpu->device, &release));
 }
 
 void frame_submit(struct gpu *gpu, struct slot *slot, struct work *work)
 {
-	VkSemaphoreSignalInfo release = { TYPE(SEMAPHORE_SIGNAL_INFO), .semaphore = gpu->held,
-					  .value = slot->frame + 1 };
-
 	for (unsigned i = 0; i < options.submits; i++)
 		submit_work(gpu, slot, &work[i], i);
 	if (options.wait_ms) {
 		usleep(1000 * options.wait_ms);
-		CHECK(vkSignalSemaphore(gpu->device, &release));
+		frames_let_run(gpu, slot->frame + 1);
 	}
 	if (options.swapchains)
 		present_windows(gpu, slot, queue_for(options.submits - 1));
-	slot->is_running = true;
+	slot->is_running = !options.hold;
 }
 
 /* The sum over its submits. */

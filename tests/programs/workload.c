@@ -1,12 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 /* The frame loop, its recording threads, and the ways in which it can end. */
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "tests/programs/workload.h"
 
+#define OWN_FILES 16
+
+static VkInstance instance;
 static struct gpu gpus[DEVICES_MAX];
+static int own_files[OWN_FILES];
 
 /* What the threads record next. They end when there is no device. */
 static struct {
@@ -86,6 +93,10 @@ static void run_frame(struct gpu *gpu, unsigned frame)
 
 static void wait_for_all(unsigned next_frame)
 {
+	for (unsigned device = 0; options.hold && device < options.devices; device++) {
+		frames_let_run(&gpus[device], next_frame);
+		CHECK(vkDeviceWaitIdle(gpus[device].device));
+	}
 	for (unsigned device = 0; device < options.devices; device++)
 		for (unsigned i = 0; i < options.in_flight; i++)
 			frame_wait(&gpus[device],
@@ -121,6 +132,28 @@ static void fork_a_child(void)
 		exit(EXIT_SUCCESS);
 }
 
+/* A file is always ready for poll(), and a quiet socket never is. */
+static void replace_files(void)
+{
+	closefrom(3);
+	for (int i = 0; i < OWN_FILES; i++)
+		if (options.close_files == REOPEN_FILES)
+			own_files[i] = memfd_create("own", 0);
+		else if (i % 2 == 0)
+			socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, &own_files[i]);
+}
+
+static void check_files(void)
+{
+	char byte;
+
+	for (int i = 0; i < OWN_FILES; i++)
+		if (options.close_files == REOPEN_FILES
+			    ? lseek(own_files[i], 0, SEEK_END) != 0
+			    : read(own_files[i], &byte, 1) >= 0 || errno != EAGAIN)
+			die("one of its files was written to or closed");
+}
+
 static struct clocks read_clocks(void)
 {
 	return (struct clocks){ now_ns(), clock_ns(CLOCK_THREAD_CPUTIME_ID),
@@ -152,10 +185,12 @@ static void run_frames(uint64_t start_up_ns)
 			run_frame(&gpus[device], frame);
 		if (options.fork && frame == 0)
 			fork_a_child();
+		if (options.close_files && frame == 0)
+			replace_files();
 		if (options.sleep_ms)
 			usleep(1000 * options.sleep_ms);
 	}
-	if (options.ending != END_EXIT_EARLY)
+	if (options.ending != END_EXIT_EARLY && options.ending != END_HANDLER)
 		wait_for_all(frame);
 	if (options.cost)
 		print_cost(start_up_ns, begin, frame - warm_up);
@@ -175,13 +210,27 @@ static void end_abruptly(void)
 	exit(EXIT_SUCCESS);
 }
 
+static void tear_down(void)
+{
+	if (options.ending == END_HANDLER)
+		wait_for_all(options.frames);
+	for (unsigned i = 0; i < options.devices; i++)
+		gpu_close(&gpus[i]);
+	vkDestroyInstance(instance, NULL);
+	windows_disconnect();
+	if (options.close_files)
+		check_files();
+}
+
 int main(int argc, char **argv)
 {
 	options_parse(argc, argv);
 
 	uint64_t start_ns = now_ns();
-	VkInstance instance = instance_new();
 
+	instance = instance_new();
+	if (options.ending == END_HANDLER)
+		atexit(tear_down);
 	if (options.fork_first && !fork_and_wait())
 		_exit(EXIT_SUCCESS);
 	for (unsigned i = 0; i < options.devices; i++)
@@ -191,9 +240,6 @@ int main(int argc, char **argv)
 	stop_crew();
 	if (options.ending != END_DESTROY)
 		end_abruptly();
-	for (unsigned i = 0; i < options.devices; i++)
-		gpu_close(&gpus[i]);
-	vkDestroyInstance(instance, NULL);
-	windows_disconnect();
+	tear_down();
 	return EXIT_SUCCESS;
 }

@@ -32,10 +32,16 @@ enum self_time {
 	TIME_INSIDE,
 	TIME_AROUND
 };
+enum close_files {
+	CLOSE_NOT,
+	REOPEN_FILES,
+	REOPEN_SOCKETS
+};
 enum ending {
 	END_DESTROY,
 	END_EXIT,
 	END_EXIT_EARLY,
+	END_HANDLER,
 	END_QUICK_EXIT,
 	END_KILL,
 	END_IDLE
@@ -49,6 +55,7 @@ struct options {
 	unsigned dynamic, suspend, secondaries, prerecorded, simultaneous, repeat;
 	unsigned delimiter, swapchains, one_present, submit2;
 	unsigned wait_ms, sleep_ms, cpu_us, gate, fork, fork_first, ending;
+	unsigned hold, close_files;
 	unsigned self_time, own_statistics, cost;
 	unsigned vulkan_1_0, unknown_structures;
 };
@@ -155,4 +162,5 @@ void discard_image(VkCommandBuffer commands, VkImage image, VkImageAspectFlags a
 		   VkImageLayout layout);
 
 void frame_submit(struct gpu *gpu, struct slot *slot, struct work *work);
+void frames_let_run(struct gpu *gpu, unsigned count);
 void frame_wait(struct gpu *gpu, struct slot *slot);
