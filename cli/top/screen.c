@@ -209,8 +209,10 @@ static double top_of(const struct graph *graph, int width)
 /* Zero gets the thinnest block, and only what was not measured stays blank. */
 static void draw_column(struct area column, enum style style, double share)
 {
-	static const char *const blocks[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
-	static const char *const letters[] = { "_", "_", ".", ".", ":", ":", "#", "#" };
+	static const char *const blocks[2][EIGHTHS] = {
+		{ "_", "_", ".", ".", ":", ":", "#", "#" },
+		{ "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
+	};
 
 	if (isnan(share))
 		return;
@@ -220,7 +222,7 @@ static void draw_column(struct area column, enum style style, double share)
 	for (int line = column.height - 1; line >= 0 && left > 0; line--, left -= EIGHTHS) {
 		struct area cell = { column.top + line, column.left, 1, 1 };
 
-		put(&cell, style, (unicode ? blocks : letters)[MIN(left, EIGHTHS) - 1]);
+		put(&cell, style, blocks[unicode][MIN(left, EIGHTHS) - 1]);
 	}
 }
 

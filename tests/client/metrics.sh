@@ -44,14 +44,23 @@ wait_until serves "gpuc_up 0"
 start_daemon --sysroot root
 wait_until serves "${sensors[@]}"
 kill "$exporter" $program
+wait $program || true
 wait "$exporter"
 
 start_exporter --frames --cgroups -c gpu.busy,frame.count
-"$GPUC_BUILD/client/examples/marks" 21
-wait_until serves "gpuc_frame_interval_seconds_count{$gpu,process=\"marks\"} 20" \
-	"gpuc_frame_interval_seconds_bucket{$gpu,process=\"marks\",le=\"0.001\"} 0" \
-	"gpuc_frame_count_total{$gpu} 21" "# TYPE gpuc_frame_count_total counter" \
+"$GPUC_BUILD/client/examples/marks" 1000000 &
+program=$!
+wait_until serves "gpuc_frame_interval_seconds_bucket{$gpu,process=\"marks\",le=\"0.001\"} 0" \
 	"gpuc_cgroup_memory_resident_bytes{$gpu,"'cgroup="/pods/x\"y\\z"} 45633536'
+
+# Stopped, it is still measured, and the total settles. Its first frame has no interval.
+kill -STOP $program
+total_agrees() {
+	serves "# TYPE gpuc_frame_count_total counter" &&
+		awk '/^gpuc_frame_interval_seconds_count/ { intervals = $2 }
+			/^gpuc_frame_count_total/ { frames = $2 } END { exit frames != intervals + 1 }' page
+}
+wait_until total_agrees
 expect_equal "GPU time that was not measured has no histogram" "$(grep -c frame_gpu page)" 0
 
 get -H 'Accept: application/openmetrics-text;version=1.0.0' "http://$address/metrics" >open

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Marks five frames of two submits each, which the layer alone would take for ten. */
+#include <dlfcn.h>
 #include <err.h>
 #include <gpuc.h>
 #include <math.h>
@@ -72,6 +73,8 @@ int main(void)
 
 	VkDevice device = create_device(instance);
 
+	/* Leaks in a driver that was unloaded cannot be suppressed by its name. */
+	dlopen("libvulkan_lvp.so", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 	require(vkCreateCommandPool(device, &pool_info, NULL, &pool));
 	for (int frame = 0; frame < FRAMES; frame++) {
 		gpuc_marker_begin_frame(marker);
