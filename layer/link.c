@@ -153,7 +153,8 @@ static void close_connection(void)
 	descriptor_close(&self.memory);
 	self.outbox.fd = -1; /* That was `memory`. */
 	outbox_close(&self.outbox);
-	self.is_connected = self.is_congested = self.is_blocked = false;
+	self.is_connected = false;
+	self.is_congested = self.is_blocked = false;
 }
 
 static int open_descriptors(void)
