@@ -27,6 +27,12 @@ has_frames() {
 	"${alice[@]}" "${manager[@]}" GetFrames uu 0 1 | jq --exit-status '.data[0] != []' >/dev/null
 }
 
+scrape() (
+	exec 2>/dev/null 3<>/dev/tcp/127.0.0.1/9487
+	printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3
+	grep -q platform-vgem <&3
+)
+
 # in_unit UNIT COMMAND...: succeeds if the command does, under the restrictions of that unit.
 in_unit() {
 	{
@@ -102,6 +108,7 @@ expect_json "so does the group, without polkit" out ".[0].data[0][0][0] == $cube
 
 before=$(property MainPID)
 systemctl reload gpucd.service
+wait_until journalctl --unit=gpucd.service --grep='settings reloaded'
 expect_equal "a reload keeps the daemon" "$(property MainPID)" "$before"
 
 "${alice[@]}" gpuc frames --json >followed &
@@ -125,6 +132,12 @@ wait_until has ActiveState inactive
 expect_equal "it leaves when idle" "$(property Result)" success
 expect_equal "no unit failed" "$(systemctl list-units --failed --no-legend 'gpucd*')" ""
 expect_equal "no probe failed" "$(journalctl --unit='gpucd*' | grep -cE 'probe (hung|ended|could|broke|stopped)' || true)" 0
+
+expect_equal "the exporter is opt-in" "$(systemctl is-enabled gpuc-metrics || true)" disabled
+systemctl start gpuc-metrics
+wait_until scrape
+echo "ok: the exporter's unit serves metrics"
+systemctl stop gpuc-metrics
 
 apt-get purge -y -qq gpucd
 expect_equal "removal leaves no socket" "$(find /run/gpuc -type s)" ""
