@@ -108,11 +108,17 @@ static void watch_overdue_holders(struct device *device)
 	}
 }
 
+/* RADV counts under a clock mode that it finds in place, and reads 0 once its owner has gone. */
+static bool slice_is_spoiled(const struct lease *lease)
+{
+	return lease->granted_ns < lease->drained_ns;
+}
+
 bool lease_vouches(struct feed *feed, uint64_t slice, uint64_t begin_ns)
 {
 	struct lease *lease = &feed->device->lease;
 
-	if (lease->holder != feed || lease->slice != slice)
+	if (lease->holder != feed || lease->slice != slice || slice_is_spoiled(lease))
 		return false;
 	if (lease->overdue_count > 0)
 		watch_overdue_holders(feed->device);
@@ -156,7 +162,7 @@ void lease_take_back(struct feed *feed, uint64_t slice)
 		end_slice(feed->device);
 	} else if (slice && feed->overdue_slice == slice) {
 		clear_overdue(feed);
-		lease->disturbed_ns = now_ns();
+		lease->disturbed_ns = lease->drained_ns = now_ns();
 	}
 }
 
@@ -171,7 +177,7 @@ void lease_forget(struct feed *feed)
 		clear_overdue(feed);
 	else
 		return;
-	lease->disturbed_ns = now_ns() + GPU_DRAIN_NS;
+	lease->disturbed_ns = lease->drained_ns = now_ns() + GPU_DRAIN_NS;
 }
 
 static void give_up_on_holder(struct device *device)
@@ -266,6 +272,7 @@ static uint64_t slice_length(const struct feed *feed, uint64_t slice)
 static void grant(struct lease *lease, struct feed *feed, uint64_t now)
 {
 	lease->holder = feed;
+	lease->granted_ns = now;
 	lease->recalled_ns = 0;
 	lease->ends_ns = now + slice_length(feed, ++lease->slice);
 	send_lease(feed, lease->slice);
@@ -285,7 +292,7 @@ static void note_pinned_clocks(struct lease *lease, uint64_t now)
 static uint64_t supervise_holder(struct device *device, bool contended, uint64_t now)
 {
 	struct lease *lease = &device->lease;
-	bool turn_is_over = contended && now >= lease->ends_ns;
+	bool turn_is_over = (contended && now >= lease->ends_ns) || slice_is_spoiled(lease);
 
 	note_pinned_clocks(lease, now);
 	if (!lease->recalled_ns &&
@@ -309,6 +316,8 @@ void lease_update(struct device *device)
 
 	if (!lease->holder && (paused || !next.feed)) {
 		unlock_device(lease);
+	} else if (!lease->holder && now < lease->drained_ns) {
+		wake = lease->drained_ns;
 	} else if (!lease->holder && lock_device(device)) {
 		grant(lease, next.feed, now);
 		next = next_in_line(device, now);

@@ -10,6 +10,8 @@ struct feed;
 struct lease {
 	struct feed *holder;
 	uint64_t slice;
+	uint64_t granted_ns;
+	uint64_t drained_ns;    /* when the last holder that left out of turn is surely gone */
 	uint64_t ends_ns;       /* when the holder's turn is over, if another is waiting */
 	uint64_t recalled_ns;   /* 0 unless the holder has been asked to give it back */
 	uint64_t disturbed_ns;  /* until then, a former holder may have been using the bank */

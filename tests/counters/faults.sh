@@ -28,6 +28,27 @@ expect_json "a lost device leaves a gap and no number" recording \
 with-model --set
 wait_until gpu_is_free
 
+# A holder is stopped, and later killed. RADV lets the next program count under the clock mode of the
+# first, which ends with it.
+with-model --set overlap
+gpuc frames -c "$waves" --json >stream &
+client=$!
+GPUC_ENABLE=1 workload --frames 0 --sleep-ms 5 &
+stopped=$!
+wait_until has_status stream ok
+kill -STOP $stopped
+GPUC_ENABLE=1 workload --frames 0 --sleep-ms 5 &
+heir=$!
+wait_until has stream ".pid == $heir and any(.values[]?.status; IN(\"ok\", \"busy\"))"
+kill -KILL $stopped
+wait_until gpu_is ".clockOwner == $heir"
+seen=$(jq --null-input --raw-input '[inputs | fromjson? | .frameIndex] | last' stream)
+wait_until has stream ".pid == $heir and .frameIndex > $seen and any(.values[]?; .status == \"ok\")"
+stop $heir $client
+expect_json "the next holder takes the clock mode for itself" stream 'all(.[].values[]?; .value != 0)'
+with-model --set
+wait_until gpu_is_free
+
 if [[ $model == radv ]]; then
 	expect_refusal "a raw event on RADV" "amd.raw.gl2c.0.3" gpuc run -c amd.raw.gl2c.0.3 -- true
 	exit 0

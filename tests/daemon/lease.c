@@ -134,7 +134,12 @@ START_TEST(samples_near_a_stopped_holder_that_runs_again_are_discarded)
 	close(cue[1]);
 	kill(stopped, SIGCONT);
 	ck_assert(waitpid(stopped, &status, 0) == stopped && status == 0);
-	measure_until_trusted(program, slice);
+
+	/* The clock mode may have gone with it, so the slice is void and another must begin. */
+	ck_assert_uint_eq(expect(program, MESSAGE_LEASE).slice, 0);
+	assert_value(measure(program, slice).values[0], NAN, GPUC_STATUS_BUSY);
+	say(program, (struct message){ MESSAGE_RELEASE, 1, .slice = slice });
+	measure_until_trusted(program, expect_lease(program));
 	rig_stop();
 }
 END_TEST

@@ -165,7 +165,9 @@ static VkResult acquire_lock(VkDevice handle, const VkAcquireProfilingLockInfoKH
 	require(info->sType == VK_STRUCTURE_TYPE_ACQUIRE_PROFILING_LOCK_INFO_KHR, "sType",
 		"of VkAcquireProfilingLockInfoKHR");
 	if (device->profiling_holds == 0) {
-		if (bank_set_clock(device, VK_GPA_DEVICE_CLOCK_MODE_PEAK_AMD) < 0)
+		/* RADV takes peak clocks as it finds them, and so loses them with their owner. */
+		if (gpu_clock_mode() != VK_GPA_DEVICE_CLOCK_MODE_PEAK_AMD &&
+		    bank_set_clock(device, VK_GPA_DEVICE_CLOCK_MODE_PEAK_AMD) < 0)
 			return VK_ERROR_UNKNOWN;
 		device->profiling_lock = unique_number();
 	}

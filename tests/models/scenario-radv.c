@@ -134,10 +134,16 @@ static void is_refused_the_lock(void)
 	CHECK(lock() == VK_ERROR_UNKNOWN);
 }
 
-static void locks_out_other_processes(void)
+static void gets_the_lock(void)
+{
+	open_radv(true);
+	OK(lock());
+}
+
+static void locks_out_no_other_process(void)
 {
 	prepare(WAVES, WAVES);
-	run_elsewhere("is_refused_the_lock");
+	run_elsewhere("gets_the_lock");
 }
 
 static void creates_without_the_feature(void)
@@ -290,7 +296,8 @@ const struct scenario radv_scenarios[] = {
 	KEEPS("radv", counts_in_one_pass),
 	KEEPS("radv", counts_in_two_passes),
 	KEEPS("radv:busy", is_refused_the_lock),
-	KEEPS("radv", locks_out_other_processes),
+	KEEPS("radv", gets_the_lock),
+	KEEPS("radv", locks_out_no_other_process),
 	BREAKS("03237", "radv", creates_without_the_feature),
 	BREAKS("03321", "radv", asks_for_an_unknown_counter),
 	BREAKS("03223", "radv", locks_after_beginning),
