@@ -84,13 +84,20 @@ static int schedule_bindings(struct feed *feed, struct demand demand, struct sch
 	return schedule_make(&demand, ret);
 }
 
+/* A probe may have to stream, and a few blocks have fewer slots for that. */
+static uint32_t usable_slots(const struct feed *feed, const struct block_info *block)
+{
+	return feed->source && block->streaming_slots ? MIN(block->slots, block->streaming_slots)
+						      : block->slots;
+}
+
 int passes_make(struct feed *feed, struct passes *passes)
 {
 	uint32_t slots[FEED_BLOCKS_MAX], event_blocks[FEED_COUNTERS_MAX];
 	size_t operand_count = 0;
 
 	for (uint32_t i = 0; i < feed->block_count; i++)
-		slots[i] = feed->blocks[i]->slots;
+		slots[i] = usable_slots(feed, feed->blocks[i]);
 	for (uint32_t i = 0; i < feed->counter_count; i++)
 		operand_count += feed->counters[i]->operand_count;
 	if (operand_count == 0)

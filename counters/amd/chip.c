@@ -103,6 +103,9 @@ bool amd_chip_streams(const struct amd_chip *chip, VkGpaPerfBlockAMD type, uint3
 		    { 307, 311 } } },
 	};
 
+	/* It lists streaming slots that the extension cannot reach: the whole trace would fail. */
+	if (type == VK_GPA_PERF_BLOCK_DF_MALL_AMD)
+		return false;
 	if (chip->generation == AMD_UNKNOWN_GENERATION)
 		return type != VK_GPA_PERF_BLOCK_SQ_AMD && type != VK_GPA_PERF_BLOCK_SQ_WGP_AMD;
 	for (const struct level_events *row = levels; row < levels + ARRAY_LENGTH(levels); row++) {

@@ -44,6 +44,23 @@ expect_json "periods under a millisecond are streamed, and follow the 2 GHz cloc
 gpu_is '.traces > 0' || fail "nothing was streamed"
 wait_until gpu_is_free
 
+# expect_streamed WHAT COUNTERS: each gets a number, and none is ever beyond the driver.
+expect_streamed() {
+	gpuc sample -c "$2" --period 500us --json >samples &
+	local client=$! counter
+
+	for counter in ${2//,/ }; do
+		wait_until has samples ".values[\"$counter\"].value"
+	done
+	stop $client
+	! has_status samples unsupported || fail "$1: $(grep -m1 unsupported samples)"
+	echo "ok: $1"
+}
+expect_streamed "events take turns where a block streams fewer than it counts" \
+	"$(seq --separator , --format amd.raw.sc.0.%g 6)"
+[[ $model != navi21 ]] ||
+	expect_streamed "the Infinity Cache is never streamed" amd.gpu_cycles,amd.raw.df_mall.0.1
+
 read_over_dbus() {
 	local device
 	device=$(busctl --user --list tree org.gpuc.Counters1 | grep -i -m1 '/devices\?/')

@@ -108,6 +108,8 @@ static VkResult select_streamed(const VkGpaSampleBeginInfoAMD *info, struct sele
 		return VK_ERROR_UNKNOWN;
 	for (uint32_t i = 0; i < info->perfCounterCount; i++)
 		if (!check_event(&info->pPerfCounters[i]) ||
+		    !require(info->pPerfCounters[i].blockType != BLOCK(DF_MALL), "streamed-mall",
+			     "the extension cannot reach the streaming slots of DF_MALL") ||
 		    take_slot(ret, &info->pPerfCounters[i], true) < 0)
 			return VK_ERROR_UNKNOWN;
 	return VK_SUCCESS;

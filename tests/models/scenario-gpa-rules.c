@@ -324,6 +324,11 @@ static void streams_a_block_that_cannot(void)
 	expect_begin(trace(&EVENT(GRBM, 0, 2), 32, 0), VK_ERROR_UNKNOWN);
 }
 
+static void streams_the_mall(void)
+{
+	expect_begin(trace(&EVENT(DF_MALL, 0, 1), 32, 0), VK_ERROR_UNKNOWN);
+}
+
 const struct scenario gpa_rule_scenarios[] = {
 	BREAKS("12408", "navi31", destroys_a_pending_session),
 	BREAKS("no-such-session", "navi31", destroys_null),
@@ -367,5 +372,6 @@ const struct scenario gpa_rule_scenarios[] = {
 	BREAKS("trace-interval", "navi31", streams_too_fast),
 	BREAKS("trace-ring", "navi31", streams_into_an_odd_ring),
 	BREAKS("too-many-slots", "navi31", streams_a_block_that_cannot),
+	BREAKS("streamed-mall", "navi21", streams_the_mall),
 	{ 0 },
 };
