@@ -24,6 +24,7 @@ struct capture_sample {
  */
 struct capture_backend {
 	const char *extension;
+	uint32_t samples_max; /* optional: a lower limit than CAPTURE_SAMPLES_MAX */
 
 	/* The GPU keeps its samples apart, so it needs no lease, and any number of queues will do.
 	 */

@@ -254,10 +254,11 @@ void capture_next_frame(struct capture *capture, uint64_t frame_index)
 static struct sample_slot *take_slot(struct sampler *sampler)
 {
 	struct sample_slot *slot = sampler->free_slots;
+	uint32_t limit = sampler->calls->samples_max;
 
 	if (slot) {
 		sampler->free_slots = slot->next_free;
-	} else if (sampler->slots_made < CAPTURE_SAMPLES_MAX) {
+	} else if (sampler->slots_made < (limit ? limit : CAPTURE_SAMPLES_MAX)) {
 		slot = &sampler->slots[sampler->slots_made++];
 		slot->base.slot = slot - sampler->slots;
 		slot->base.backend = sampler->backend;

@@ -6,20 +6,22 @@
 #include "counters/backend.h"
 #include "protocol/util.h"
 
+/* The driver gives each session 4 MiB of video memory, and as much of the system's. */
+#define SESSIONS_MAX 64
+
 struct amd {
 	struct amd_bank bank;
 	struct amd_driver driver;
 	bool pinned;
 	struct buffer counts;
-	struct amd_session sessions[CAPTURE_SAMPLES_MAX];
+	uint32_t pass_count;
+	struct amd_session sessions[SESSIONS_MAX];
 };
 
 static void amd_close(void *backend)
 {
 	struct amd *amd = backend;
 
-	for (size_t i = 0; i < CAPTURE_SAMPLES_MAX; i++)
-		amd_session_destroy(&amd->driver, &amd->sessions[i]);
 	amd_bank_release(&amd->bank);
 	buffer_release(&amd->counts);
 	free(amd);
@@ -62,8 +64,15 @@ static int amd_resolve(void *backend, const char *name, char why[TEXT_SIZE])
 
 static void amd_discard(void *backend, struct capture_pass *pass)
 {
+	struct amd *amd = backend;
+
 	amd_pass_release(pass->data);
 	free(pass->data);
+
+	/* Samples keep their passes, so no session is in use once the last has gone. */
+	if (--amd->pass_count == 0)
+		for (size_t i = 0; i < SESSIONS_MAX; i++)
+			amd_session_destroy(&amd->driver, &amd->sessions[i]);
 }
 
 static int amd_prepare(void *backend, struct capture_pass *pass)
@@ -73,6 +82,7 @@ static int amd_prepare(void *backend, struct capture_pass *pass)
 	pass->data = malloc(sizeof(struct amd_pass));
 	if (!pass->data)
 		return -ENOMEM;
+	amd->pass_count++;
 
 	int r = amd_pass_build(pass->data, &amd->bank, pass->counters, pass->count, false);
 
@@ -141,6 +151,7 @@ static void amd_recycle(const struct capture_sample *sample)
 
 const struct capture_backend amd_backend = {
 	.extension = VK_AMD_GPA_INTERFACE_EXTENSION_NAME,
+	.samples_max = SESSIONS_MAX,
 	.spans_secondaries = true,
 	.releases_early = true,
 	.open = amd_open,

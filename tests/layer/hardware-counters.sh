@@ -16,6 +16,10 @@ clock_is() {
 	[[ $(with-model --state | jq -r .clockMode) == "$1" ]]
 }
 
+has_no_sessions() {
+	[[ $(with-model --state | jq .sessions) == 0 ]]
+}
+
 # The lease comes just after the first plan, so the first frames may be too early for it.
 # expect_sampled WHAT FILTER
 expect_sampled() {
@@ -65,7 +69,8 @@ step_until grep -q '"status":"ok"' left
 ! clock_is default || fail "the clocks were not pinned"
 kill "$follower"
 wait_until clock_is default
-echo "ok: an idle program lets go when the listener leaves"
+wait_until has_no_sessions
+echo "ok: an idle program lets go, of the driver's memory too, when the listener leaves"
 
 follow orphaned -c $bytes
 step_until grep -q '"status":"ok"' orphaned

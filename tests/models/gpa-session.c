@@ -73,6 +73,7 @@ VkResult create_session(VkDevice device, const VkGpaSessionCreateInfoAMD *info,
 	session->device = device_of(device);
 	session->source = source ? source->object.handle : 0;
 	session->source_use = source ? source->use : 0;
+	gpu->sessions++;
 	*ret = (VkGpaSessionAMD)session->object.handle;
 	return VK_SUCCESS;
 }
@@ -89,6 +90,7 @@ void destroy_session(VkDevice device, VkGpaSessionAMD handle,
 		"a session was destroyed before its submissions were seen to finish");
 	clear(session);
 	object_free(session);
+	gpu->sessions--;
 }
 
 VkResult reset_session(VkDevice device, VkGpaSessionAMD handle)

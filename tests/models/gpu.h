@@ -86,6 +86,7 @@ struct gpu {
 	VkGpaDeviceClockModeAMD clock_mode; /* Only meaningful while CLAIM_CLOCK is held. */
 	int32_t clock_owner;
 	uint64_t clock_changes, samples, traces, overlaps, serialized;
+	_Atomic uint32_t sessions; /* Created, and not yet destroyed. */
 	struct bank bank;
 };
 

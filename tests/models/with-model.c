@@ -196,10 +196,10 @@ static int print_state(void)
 
 	printf("{\"clockMode\":\"%s\",\"clockOwner\":%d,\"clockChanges\":%" PRIu64
 	       ",\"sampling\":%s,\"samples\":%" PRIu64 ",\"traces\":%" PRIu64
-	       ",\"overlaps\":%" PRIu64 ",\"serialized\":%" PRIu64 "}\n",
+	       ",\"overlaps\":%" PRIu64 ",\"serialized\":%" PRIu64 ",\"sessions\":%u}\n",
 	       modes[mode], mode ? gpu->clock_owner : 0, gpu->clock_changes,
 	       gpu_is_claimed(CLAIM_SAMPLE) ? "true" : "false", gpu->samples, gpu->traces,
-	       gpu->overlaps, gpu->serialized);
+	       gpu->overlaps, gpu->serialized, gpu->sessions);
 	gpu_unlock();
 	return EXIT_SUCCESS;
 }
