@@ -12,6 +12,7 @@ FUZZ_TARGETS += tests/fuzz/fuzz-formula
 FUZZ_TARGETS += tests/fuzz/fuzz-message
 FUZZ_TARGETS += tests/fuzz/fuzz-options
 FUZZ_TARGETS += tests/fuzz/fuzz-recording
+FUZZ_TARGETS += tests/fuzz/fuzz-regions
 FUZZ_TARGETS += tests/fuzz/fuzz-settings
 FUZZ_TARGETS += tests/fuzz/fuzz-sysfs
 endif
@@ -62,3 +63,7 @@ tests_fuzz_fuzz_amd_raw_LDFLAGS = $(LIBFUZZER)
 tests_fuzz_fuzz_amd_trace_SOURCES = tests/fuzz/amd-trace.c
 tests_fuzz_fuzz_amd_trace_LDADD = counters/libcounters.la protocol/libprotocol.la -lm
 tests_fuzz_fuzz_amd_trace_LDFLAGS = $(LIBFUZZER)
+
+tests_fuzz_fuzz_regions_SOURCES = tests/fuzz/regions.c
+tests_fuzz_fuzz_regions_LDADD = tests/regions/libstub.la
+tests_fuzz_fuzz_regions_LDFLAGS = $(LIBFUZZER)
