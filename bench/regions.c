@@ -68,7 +68,7 @@ int main(void)
 	struct stub_counter counters[COUNTERS];
 
 	for (uint32_t i = 0; i < COUNTERS; i++)
-		counters[i] = (struct stub_counter){ i, "counter", 1 };
+		counters[i] = (struct stub_counter){ "counter", i, 1 };
 	stub = (struct stub){ stub_limits(COUNTERS, (VkExtent2D){ 64, 64 }, 4, 64), "", counters,
 			      COUNTERS };
 
@@ -84,8 +84,11 @@ int main(void)
 	printf("A 3840x2160 pass of %d counters, in us: median, and 99th percentile\n", COUNTERS);
 	for (int step = 0; step < STEPS; step++) {
 		qsort(times[step], ROUNDS, sizeof(**times), compare);
-		printf("  %-32s %7.2f %7.2f\n", names[step], (double)times[step][ROUNDS / 2] / 1e3,
-		       (double)times[step][ROUNDS * 99 / 100] / 1e3);
+
+		uint64_t median = times[step][ROUNDS / 2], worst = times[step][ROUNDS * 99 / 100];
+
+		printf("  %-32s %7.2f %7.2f\n", names[step], (double)median / 1e3,
+		       (double)worst / 1e3);
 	}
 	return 0;
 }

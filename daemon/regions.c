@@ -78,7 +78,8 @@ static uint32_t send_columns(struct tap *tap, const struct source_grid *source, 
 	static struct grid_counter counters[GRID_COUNTERS_MAX];
 	static double values[GRID_VALUES_MAX];
 	const struct session *session = tap->session;
-	uint32_t room = MIN(GRID_VALUES_MAX / source->regions, GRID_COUNTERS_MAX), count = 0;
+	uint32_t room = MIN(GRID_VALUES_MAX / MAX(source->regions, 1), GRID_COUNTERS_MAX),
+		 count = 0;
 
 	for (; column < session->column_count && count < room; column++) {
 		if (!is_in_grid(&tap->bindings[column], source))

@@ -59,7 +59,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	memcpy(&script, data, MIN(size, sizeof(script)));
 	for (size_t i = 0; i < ARRAY_LENGTH(counters); i++) {
 		script.counters[i].name[sizeof(script.counters[i].name) - 1] = '\0';
-		counters[i] = (struct stub_counter){ script.counters[i].id, script.counters[i].name,
+		counters[i] = (struct stub_counter){ script.counters[i].name, script.counters[i].id,
 						     script.counters[i].families };
 	}
 	stub = (struct stub){

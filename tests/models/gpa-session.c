@@ -32,9 +32,11 @@ struct session *session_enter(VkGpaSessionAMD handle)
 struct session *session_of_op(struct batch *batch, const struct op *op)
 {
 	struct session *session = object_find(KIND_SESSION, op->handle);
+	bool is_stale = !session || session->use != op->count;
 
-	if (!require(session && session->use == op->count, "stale-session",
-		     "a command buffer was submitted after its session was reset or destroyed"))
+	require(!is_stale, "stale-session",
+		"a command buffer was submitted after its session was reset or destroyed");
+	if (is_stale)
 		return NULL;
 	session->last_batch = batch->serial;
 	return session;

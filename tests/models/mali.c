@@ -9,25 +9,24 @@
 
 /* The last one is in no table, and has the ID of a real counter when the IDs are others. */
 static const struct {
-	uint32_t id;
 	const char *name;
-	uint32_t per_region, per_warp, per_quad;
+	uint32_t id, per_region, per_warp, per_quad;
 } counters[] = {
-	{ 207, "Any workload active cycles", 100, 25, 0 },
-	{ 469, "Main phase active cycles", 100, 24, 0 },
-	{ 230, "Execution core active cycles", 0, 20, 0 },
-	{ 214, "Fragment warps", 0, 1, 0 },
-	{ 381, "Fragment prepass warps", 0, 0, 0 },
-	{ 65572, "All fragment threads", 0, 0, 1 },
-	{ 216, "Rasterized fine quads", 0, 0, 1 },
-	{ 223, "Tiles", 1, 0, 0 },
-	{ 241, "Arithmetic FMA pipe instructions", 0, 8, 0 },
-	{ 242, "Arithmetic CVT pipe instructions", 0, 4, 0 },
-	{ 243, "Arithmetic SFU pipe instructions", 0, 1, 0 },
-	{ 374, "Slot 1 arithmetic issue cycles", 0, 5, 0 },
-	{ 289, "Texture unit read beats from L2 cache", 0, 2, 0 },
-	{ 312, "Ray tracing started rays", 0, 0, 0 },
-	{ 9001, "Model's own \"sparks\"", 0, 3, 0 },
+	{ "Any workload active cycles", 207, 100, 25, 0 },
+	{ "Main phase active cycles", 469, 100, 24, 0 },
+	{ "Execution core active cycles", 230, 0, 20, 0 },
+	{ "Fragment warps", 214, 0, 1, 0 },
+	{ "Fragment prepass warps", 381, 0, 0, 0 },
+	{ "All fragment threads", 65572, 0, 0, 1 },
+	{ "Rasterized fine quads", 216, 0, 0, 1 },
+	{ "Tiles", 223, 1, 0, 0 },
+	{ "Arithmetic FMA pipe instructions", 241, 0, 8, 0 },
+	{ "Arithmetic CVT pipe instructions", 242, 0, 4, 0 },
+	{ "Arithmetic SFU pipe instructions", 243, 0, 1, 0 },
+	{ "Slot 1 arithmetic issue cycles", 374, 0, 5, 0 },
+	{ "Texture unit read beats from L2 cache", 289, 0, 2, 0 },
+	{ "Ray tracing started rays", 312, 0, 0, 0 },
+	{ "Model's own \"sparks\"", 9001, 0, 3, 0 },
 };
 
 static uint32_t id_of(size_t counter)

@@ -306,7 +306,7 @@ static void outlives_a_sampler(void)
 static void times_inside_a_sample(void)
 {
 	VkGpaSampleBeginInfoAMD timing = cumulative(NULL, 0);
-	uint64_t times[2];
+	uint64_t times[2] = { 0 };
 
 	timing.sampleType = VK_GPA_SAMPLE_TYPE_TIMING_AMD;
 	begin_session();

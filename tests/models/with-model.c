@@ -20,7 +20,7 @@
 #define EXIT_RULE_BROKEN 99
 #define MAX_REPORTED 20
 #define LAYERS "vulkan/explicit_layer.d"
-#define MANIFEST LAYERS "/model.json"
+#define MANIFEST "vulkan/explicit_layer.d/model.json"
 
 static const char usage[] = "usage: with-model NAME[:VARIANT,...] COMMAND...\n"
 			    "       with-model --state | --set [VARIANT,...]   (under a model)\n";

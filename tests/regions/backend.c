@@ -7,8 +7,8 @@
 #define TILE ((VkExtent2D){ 64, 64 })
 
 static const struct stub_counter eight[] = {
-	{ 1, "a", 3 }, { 2, "b", 3 }, { 3, "c", 3 }, { 4, "d", 3 },
-	{ 5, "e", 3 }, { 6, "f", 3 }, { 7, "g", 3 }, { 8, "h", 1 },
+	{ "a", 1, 3 }, { "b", 2, 3 }, { "c", 3, 3 }, { "d", 4, 3 },
+	{ "e", 5, 3 }, { "f", 6, 3 }, { "g", 7, 3 }, { "h", 8, 1 },
 };
 
 static struct capture *open_with(const struct stub_counter *counters, uint32_t count,
@@ -26,8 +26,7 @@ START_TEST(layouts_match_worked_examples)
 		VkExtent2D area, region;
 		uint32_t counters, region_alignment, row_alignment, columns, rows;
 		uint64_t region_stride, row_stride, size;
-		uint32_t x, y, counter;
-		uint64_t offset;
+		uint64_t x, y, counter, offset;
 	} examples[] = {
 		{ { 64, 64 }, { 64, 64 }, 1, 1, 1, 1, 1, 4, 4, 4, 0, 0, 0, 0 },
 		{ { 4096, 4096 }, { 64, 64 }, 1, 4, 4, 64, 64, 4, 256, 16384, 63, 63, 0, 16380 },
@@ -115,7 +114,8 @@ static void check_grid(void *data, const struct regions *regions)
 	uint64_t count = grid_regions(regions->grid);
 
 	ck_assert_uint_eq(regions->grid->layer, expected->layers_seen++);
-	for (uint32_t i = 0; i < regions->value_count; i++)
+	ck_assert_uint_eq(regions->value_count, count * regions->counter_count);
+	for (uint32_t i = 0; count && i < regions->value_count; i++)
 		if (regions->values[i] !=
 		    (double)expected->subpasses * count_at(eight[expected->first + i / count].id,
 							   i % count, regions->grid->layer))
@@ -233,10 +233,10 @@ static void assert_offered(const struct capture *capture, uint32_t position, con
 START_TEST(counters_match_by_name_and_then_by_id)
 {
 	struct stub_counter counters[] = {
-		{ 214, "fragment WARPS", 1 },
-		{ 469, "Renamed", 2 },
-		{ 7, "New\n\xff thing", 3 },
-		{ 8, "new thing", 1 },
+		{ "fragment WARPS", 214, 1 },
+		{ "Renamed", 469, 2 },
+		{ "New\n\xff thing", 7, 3 },
+		{ "new thing", 8, 1 },
 	};
 	struct capture *capture = open_with(counters, 4, stub_limits(4, TILE, 4, 4));
 
@@ -260,7 +260,7 @@ START_TEST(every_formula_is_offered_where_it_holds)
 	autofree struct stub_counter *all = calloc(arm_known_count, sizeof(*all));
 
 	for (size_t i = 0; i < arm_known_count; i++)
-		all[i] = (struct stub_counter){ arm_known[i].id, arm_known[i].title, 1 };
+		all[i] = (struct stub_counter){ arm_known[i].title, arm_known[i].id, 1 };
 
 	struct capture *capture = open_with(all, arm_known_count, stub_limits(8, TILE, 4, 4));
 

@@ -77,8 +77,10 @@ static struct stub_buffer *buffer_of(VkBuffer handle)
 static VkResult create_buffer(VkDevice device, const VkBufferCreateInfo *info,
 			      const VkAllocationCallbacks *allocator, VkBuffer *ret)
 {
-	*ret = (VkBuffer)(uintptr_t)malloc(sizeof(struct stub_buffer));
-	buffer_of(*ret)->size = info->size;
+	struct stub_buffer *buffer = malloc(sizeof(*buffer));
+
+	buffer->size = info->size;
+	*ret = (VkBuffer)(uintptr_t)buffer;
 	return VK_SUCCESS;
 }
 

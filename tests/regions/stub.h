@@ -9,8 +9,8 @@
 #include "counters/arm/layout.h"
 
 struct stub_counter {
-	uint32_t id;
 	const char *name;
+	uint32_t id;
 	uint32_t families; /* a bit for each of two */
 };
 
