@@ -57,13 +57,17 @@ static void want_counter(struct draft *draft, struct counter *counter, uint64_t 
 	}
 }
 
-/* The sender and the daemon each get half of a client's latency. */
+/*
+ * A probe's batch of ticks is passed on as it comes, so the probe gets all of a client's latency.
+ * Frames come when they will, so their sender and the daemon each get half.
+ */
 static void want_latency(struct draft *draft, const struct session *session)
 {
-	bool batches = session->kind == SESSION_FRAMES || !draft->feed->source ||
-		       session->period_ns < session->latency_ns;
+	uint64_t latency = session->latency_ns / 2;
 
-	draft->plan.latency_ns = MIN(draft->plan.latency_ns, batches ? session->latency_ns / 2 : 0);
+	if (session->kind != SESSION_FRAMES && draft->feed->source)
+		latency = session->period_ns < session->latency_ns ? session->latency_ns : 0;
+	draft->plan.latency_ns = MIN(draft->plan.latency_ns, latency);
 }
 
 static void want_regions(struct plan *plan, const struct session *session)
