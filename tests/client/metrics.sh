@@ -47,7 +47,9 @@ kill "$exporter" $program
 wait $program || true
 wait "$exporter"
 
-start_exporter --frames --cgroups -c gpu.busy,frame.count
+# The program starts after the first sample, so that each of its frames is in one.
+start_exporter --frames --cgroups -c gpu.busy,frame.count --period 1s
+wait_until serves "gpuc_gpu_busy_ratio{$gpu} 0.37"
 "$GPUC_BUILD/client/examples/marks" 1000000 &
 program=$!
 wait_until serves "gpuc_frame_interval_seconds_bucket{$gpu,process=\"marks\",le=\"0.001\"} 0" \
