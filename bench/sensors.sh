@@ -6,6 +6,7 @@ need pgrep
 load=$GPUC_BUILD/bench/sensor-load
 
 pci_card 0 bench 1234:0001 hwmon/hwmon0/name=bench power/runtime_status=active
+ln -sf /sys/class/net/lo/power/runtime_status "$drm/card0/device/power/runtime_status"
 for i in {2..21}; do
 	ln -s /sys/class/net/lo/ifindex "$drm/card0/device/hwmon/hwmon0/in${i}_input"
 done

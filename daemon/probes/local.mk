@@ -3,6 +3,7 @@ daemon_probes_libprobe_la_SOURCES = \
 	daemon/probes/array.h \
 	daemon/probes/channel.c \
 	daemon/probes/feed.c \
+	daemon/probes/file.c daemon/probes/file.h \
 	daemon/probes/grid.c \
 	daemon/probes/harness.h \
 	daemon/probes/lane.c \

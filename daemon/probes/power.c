@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include <fcntl.h>
-
 #include "daemon/probes/power.h"
+#include "daemon/probes/file.h"
 #include "daemon/probes/sysfs.h"
 
 #define SETTLE_NS (100 * NS_PER_MS) /* firmware reports its own waking as load */
@@ -86,11 +85,26 @@ static bool is_resting(struct power_guard *guard, uint64_t now)
 	return false;
 }
 
+static bool is_asleep(struct power_guard *guard)
+{
+	if (!guard->status) {
+		autofree char *path = format_text("%s/" RUNTIME_STATUS, guard->device);
+
+		guard->status = file_new(path);
+	}
+	file_read(guard->status, ++guard->checks);
+	return runtime_status_is_asleep(guard->status->bytes);
+}
+
+void power_guard_release(struct power_guard *guard)
+{
+	if (guard->status)
+		file_free(guard->status);
+}
+
 enum gpuc_status power_guard_check(struct power_guard *guard, uint64_t now)
 {
-	autoclose int device = sysfs_open_directory(AT_FDCWD, guard->device);
-
-	if (sysfs_is_asleep(device)) {
+	if (is_asleep(guard)) {
 		guard->was_asleep = true;
 		forget_idleness(guard);
 		return GPUC_STATUS_ASLEEP;

@@ -14,6 +14,8 @@ struct power_guard {
 	void *data;
 
 	/* The rest starts as zero. */
+	struct file *status; /* asked before every read, so it is kept open */
+	uint64_t checks;
 	bool was_asleep, has_rested;
 	uint64_t settled_ns, next_look_ns, idle_since_ns;
 	struct interval rest;
@@ -21,3 +23,4 @@ struct power_guard {
 
 /* Ask before each read. Returns ok, or the status to report in place of reading. */
 enum gpuc_status power_guard_check(struct power_guard *guard, uint64_t now);
+void power_guard_release(struct power_guard *guard);

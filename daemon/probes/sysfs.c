@@ -98,11 +98,15 @@ bool text_find_line(const char *text, const char *key, char *value, size_t size)
 	return true;
 }
 
+bool runtime_status_is_asleep(const char *status)
+{
+	return has_prefix(status, "suspend"); /* "suspended" or "suspending" */
+}
+
 bool sysfs_is_asleep(int device)
 {
 	char status[16];
 
-	/* "suspended" or "suspending" */
-	return sysfs_read_text(device, "power/runtime_status", status, sizeof(status)) > 0 &&
-	       has_prefix(status, "suspend");
+	return sysfs_read_text(device, RUNTIME_STATUS, status, sizeof(status)) > 0 &&
+	       runtime_status_is_asleep(status);
 }

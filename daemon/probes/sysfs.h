@@ -31,3 +31,6 @@ bool text_find_line(const char *text, const char *key, char *value, size_t size)
 
 /* Whether runtime power management has suspended the device. Asking does not wake it. */
 bool sysfs_is_asleep(int device);
+
+#define RUNTIME_STATUS "power/runtime_status"
+bool runtime_status_is_asleep(const char *status);

@@ -80,6 +80,7 @@ static int read_for(int seconds)
 
 	for (int i = 0; i < seconds; i++, now_ms += 1000)
 		reads += try_to_read(&guard);
+	power_guard_release(&guard);
 	return reads;
 }
 
@@ -127,6 +128,8 @@ START_TEST(two_probes_come_to_rest_together)
 			if (tick >= second_starts && tick % periods[1] == 0)
 				try_to_read(&second);
 		}
+		power_guard_release(&first);
+		power_guard_release(&second);
 		ck_assert_uint_gt(longest_peace_ms, DELAY_MS + 1000);
 	}
 }
@@ -142,6 +145,7 @@ START_TEST(the_first_moments_after_waking_are_not_read)
 	put("power/runtime_status", "active\n");
 	ck_assert_int_eq(power_guard_check(&guard, 11 * NS_PER_S), GPUC_STATUS_NOT_SCHEDULED);
 	ck_assert_int_eq(power_guard_check(&guard, 12 * NS_PER_S), GPUC_STATUS_OK);
+	power_guard_release(&guard);
 }
 END_TEST
 

@@ -6,7 +6,7 @@
 #include <xf86drm.h>
 
 #include "daemon/probes/drm/amd-ioctl.h"
-#include "daemon/probes/drm/file.h"
+#include "daemon/probes/file.h"
 #include "daemon/probes/sysfs.h"
 
 #define HOLD_NS (500 * NS_PER_MS)
@@ -115,6 +115,7 @@ static void node_free(void *data)
 {
 	struct node *node = data;
 
+	power_guard_release(&node->guard.power);
 	card_free(node->card);
 	free(node->path);
 	free(node);

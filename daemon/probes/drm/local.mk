@@ -8,7 +8,6 @@ daemon_probes_drm_libsensors_la_SOURCES = \
 	daemon/probes/drm/amd.c \
 	daemon/probes/drm/amd-ioctl.c daemon/probes/drm/amd-ioctl.h \
 	daemon/probes/drm/amd-metrics.c daemon/probes/drm/amd-metrics.h \
-	daemon/probes/drm/file.c daemon/probes/drm/file.h \
 	daemon/probes/drm/format.c daemon/probes/drm/format.h \
 	daemon/probes/drm/hwmon.c \
 	daemon/probes/drm/intel.c \

@@ -2,8 +2,8 @@
 /* One counter that is read from sysfs. */
 #pragma once
 
-#include "daemon/probes/drm/file.h"
 #include "daemon/probes/drm/sensors.h"
+#include "daemon/probes/file.h"
 
 #define SENSOR_INPUTS_MAX 4
 

@@ -202,6 +202,7 @@ static void destroy(void *data)
 		file_free(*file);
 	buffer_release(&sensors->files);
 	buffer_release(&sensors->list);
+	power_guard_release(&sensors->guard.power);
 	card_free(sensors->card);
 	free(sensors);
 }

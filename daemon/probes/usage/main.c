@@ -139,6 +139,7 @@ static void destroy(void *data)
 	buffer_release(&gpu->next_periods);
 	buffer_release(&gpu->descriptors);
 	buffer_release(&gpu->clients);
+	power_guard_release(&gpu->guard.power);
 	card_free(gpu->card);
 	free(gpu);
 }

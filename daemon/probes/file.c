@@ -4,7 +4,7 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
-#include "daemon/probes/drm/file.h"
+#include "daemon/probes/file.h"
 #include "daemon/probes/probe.h"
 
 struct file *file_new(const char *path)
