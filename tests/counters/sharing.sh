@@ -79,7 +79,7 @@ expect_frames 10000 0.03
 
 # Now sixteen clients, two programs and the whole device take turns. How many frames a turn holds
 # depends on the machine's speed.
-frames=$([[ $model == navi31 ]] && echo 10000 || echo 3000)
+frames=$([[ $model == radv ]] && echo 3000 || echo 10000)
 periodic=$([[ $model == radv ]] && echo 0 || echo 4)
 samplers=()
 for ((i = 0; i < periodic; i++)); do
