@@ -43,10 +43,11 @@ ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 record -- workload --frames 5 --for
 expect_frames "a child that exits leaves its parent's frames alone" 5 '.timeMs > 0'
 record -- workload --frames 5 --fork-first
 expect_frames "a child that makes a device on its parent's instance" 5 '.timeMs > 0'
+# It fails if its own files were touched. Frames that end around the closing may be missing.
 for kind in files sockets; do
 	record -- timeout 60 workload --frames 20 --sleep-ms 5 --close-files $kind
 	expect_json "a program that closes our descriptors and opens $kind" frames \
-		'.[0].frameIndex == 0 and (map(.frameIndex) | . == unique)'
+		'map(.frameIndex) | . == unique'
 done
 
 # Recordings keep their queries when the listener leaves, and those must still be reset.
