@@ -33,6 +33,7 @@ call() {
 
 # start_caller NAME [PREFIX...]: a connection that stays. What it hears goes to NAME.json.
 start_caller() {
+	: >"$1.json" # Here, since it may be read before the caller has started.
 	local input
 	mkfifo "$1.input"
 	"${@:2}" bus-caller <"$1.input" >"$1.json" &
