@@ -127,7 +127,7 @@ static void add_passes(struct draft *draft, const struct passes *passes)
 			if (passes_count_counter(passes, pass, i))
 				add_entry(draft, (struct plan_entry){ i - feed->first_announced,
 								      pass, period });
-		feed->wants_lease |= feed->connection && !(info->flags & GPUC_COUNTER_EXCLUSIVE);
+		feed->wants_lease |= feed->connection && counter_needs_lease(feed->counters[i]);
 		feed->pins_clocks |= info->flags & GPUC_COUNTER_PINS_CLOCKS;
 	}
 }
