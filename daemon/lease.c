@@ -94,7 +94,7 @@ static uint64_t cpu_time(const struct feed *feed)
 	if (feed->program.pid == 0 || clock_getcpuclockid(feed->program.pid, &clock) != 0 ||
 	    clock_gettime(clock, &time) < 0)
 		return now_ns();
-	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+	return timespec_to_ns(time);
 }
 
 /* A process that has used no CPU time has submitted nothing. */

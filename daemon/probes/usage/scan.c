@@ -184,7 +184,7 @@ static uint64_t cpu_time(uint32_t pid)
 	if (!scan.is_live || clock_getcpuclockid((pid_t)pid, &clock) != 0 ||
 	    clock_gettime(clock, &time) < 0)
 		return 0;
-	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+	return timespec_to_ns(time);
 }
 
 /* Since Linux 6.2, the size of /proc/PID/fd is the number of descriptors. */
@@ -198,7 +198,7 @@ static uint64_t shape(int proc, uint32_t pid)
 		return 0;
 	if (scan.is_live)
 		return folder.st_size;
-	return (uint64_t)folder.st_ctim.tv_sec * NS_PER_S + (uint64_t)folder.st_ctim.tv_nsec;
+	return timespec_to_ns(folder.st_ctim);
 }
 
 static void update_process(int proc, struct process *process)
