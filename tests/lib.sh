@@ -25,14 +25,15 @@ done
 clean_up() {
 	local pid reports
 	for pid in $(jobs -p); do
-		# In this order: a SIGCONT during the exit makes LeakSanitizer wait for ever.
-		kill -CONT "$pid" 2>/dev/null || true
+		# Only the stopped: a SIGCONT during an exit makes LeakSanitizer wait for ever.
+		! grep -qs '^State:.T' "/proc/$pid/status" || kill -CONT "$pid"
 		kill "$pid" 2>/dev/null || true
 	done
 	wait
 	reports=$(cat "$scratch"/reports/* 2>/dev/null || true)
 	rm -rf "$scratch"
-	[[ -z $reports ]] || fail "a sanitizer reported: $reports"
+	# A process that is killed while it is checked for leaks leaves a remark, which is no report.
+	[[ ! $reports =~ Sanitizer:|runtime\ error: ]] || fail "a sanitizer reported: $reports"
 }
 trap clean_up EXIT
 
