@@ -21,6 +21,8 @@ mkdir -m 1777 reports
 for options in ASAN_OPTIONS UBSAN_OPTIONS TSAN_OPTIONS; do
 	export "$options=${!options-}:log_path=$scratch/reports/report"
 done
+# Beside ASan, GCC's UBSan ignores log_path. So it aborts, and ASan reports that.
+ASAN_OPTIONS+=:handle_abort=1 UBSAN_OPTIONS+=:abort_on_error=1
 
 clean_up() {
 	local pid reports
