@@ -17,13 +17,6 @@ static inline uint64_t cpu_time_of(pid_t pid)
 	return clock_ns(clock);
 }
 
-static inline void sleep_until(uint64_t time_ns)
-{
-	struct timespec time = timespec_from_ns(time_ns);
-
-	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL);
-}
-
 static inline int compare_doubles(const void *a, const void *b)
 {
 	return (*(const double *)a > *(const double *)b) -

@@ -265,7 +265,6 @@ const char *gpuc_client_get_socket_path(const struct gpuc_client *client)
 int gpuc_client_connect(struct gpuc_client *client)
 {
 	uint64_t deadline_ns = now_ns() + ANSWER_TIMEOUT_S * NS_PER_S;
-	struct timespec pause = timespec_from_ns(FIRST_RETRY_NS);
 	int r = 0;
 
 	/* An idle client has not noticed if its daemon was restarted. */
@@ -274,7 +273,7 @@ int gpuc_client_connect(struct gpuc_client *client)
 
 	/* A full backlog cannot be polled for. */
 	while (client->socket_fd < 0 && (r = dial(client)) == -EAGAIN && now_ns() < deadline_ns)
-		nanosleep(&pause, NULL);
+		sleep_until(now_ns() + FIRST_RETRY_NS);
 	client_announce_events(client);
 	return r < 0 ? explain_no_connection(client, r)
 		     : client_await(client, &client->greeting, false);

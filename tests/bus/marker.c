@@ -17,9 +17,7 @@ int main(int argc, char **argv)
 	double time_ms = argc > 2 ? strtod(argv[2], NULL) : NAN;
 
 	for (uint64_t due_ns = now_ns();; due_ns += period_ns) {
-		struct timespec due = timespec_from_ns(due_ns);
-
-		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+		sleep_until(due_ns);
 		for (int view = 0; view < 3; view++)
 			gpuc_marker_add_view(marker, view == 2);
 		gpuc_marker_end_frame(marker, time_ms);

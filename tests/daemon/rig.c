@@ -308,10 +308,3 @@ void send_readings(struct end *probe, struct interval time, uint64_t slice, cons
 
 	say(probe, (struct message){ MESSAGE_READINGS, 1, .readings = batch });
 }
-
-void sleep_until(uint64_t time_ns)
-{
-	struct timespec time = timespec_from_ns(time_ns);
-
-	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL);
-}

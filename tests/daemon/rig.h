@@ -76,8 +76,6 @@ void send_readings(struct end *probe, struct interval time, uint64_t slice, cons
 #define NUMBERS(...)                                                                               \
 	(const double[]){ __VA_ARGS__ }, ARRAY_LENGTH(((const double[]){ __VA_ARGS__ }))
 
-void sleep_until(uint64_t time_ns);
-
 #define assert_value(actual, expected_number, expected_status)                                     \
 	do {                                                                                       \
 		struct value value_ = (actual);                                                    \

@@ -8,13 +8,6 @@
 
 #define FRAMES 20
 
-static void sleep_until(uint64_t ns)
-{
-	struct timespec time = timespec_from_ns(ns);
-
-	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL);
-}
-
 /* The sampler must know of work before its time comes, or a decode could pass over it. */
 static bool submit(int queue, struct work *work)
 {

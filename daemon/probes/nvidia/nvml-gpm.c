@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 /* GPM: coarse hardware metrics, from Hopper on, which need no privilege and no lease. */
-#include <errno.h>
 
 #include "daemon/probes/nvidia/nvml-library.h"
 
@@ -57,13 +56,11 @@ static bool is_rate(const struct metric *metric)
 static int take_sample(struct gpm *gpm, const struct baseline *earlier)
 {
 	struct baseline *latest = &gpm->latest;
-	struct timespec earliest = timespec_from_ns(earlier->time_ns + REFRESH_NS);
 	int r = latest->sample ? 0 : NVML_CALL(nvmlGpmSampleAlloc, &latest->sample);
 
 	if (r < 0)
 		return r;
-	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &earliest, NULL) == EINTR)
-		continue;
+	sleep_until(earlier->time_ns + REFRESH_NS);
 	r = NVML_CALL(nvmlGpmSampleGet, gpm->hold.device, latest->sample);
 	latest->time_ns = now_ns();
 	return r;
