@@ -1,8 +1,32 @@
 /* SPDX-License-Identifier: MIT */
-/* A struct buffer as a growing array of one type. It keeps its memory when it is cleared. */
+/* Arrays that grow. */
 #pragma once
 
 #include "protocol/buffer.h"
+#include "protocol/util.h"
+
+/* Grows a plain array, given by the address of its pointer. Returns 0 or -ENOMEM. */
+static inline int array_reserve(void *pointer, size_t *capacity, size_t count, size_t item_size)
+{
+	void **items = pointer;
+
+	if (count <= *capacity)
+		return 0;
+
+	size_t larger = MAX(count, 2 * *capacity);
+	void *grown = reallocarray(*items, larger, item_size);
+
+	if (!grown)
+		return -ENOMEM;
+	*items = grown;
+	*capacity = larger;
+	return 0;
+}
+
+#define reserve_items(array, count)                                                                \
+	array_reserve(&(array)->items, &(array)->capacity, count, sizeof(*(array)->items))
+
+/* The rest see a struct buffer as an array of one type. It keeps its memory when it is cleared. */
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
 #define array_items(type, array) ((type *)buffer_data(array))

@@ -3,23 +3,6 @@
 
 #include "protocol/frame-values.h"
 
-int array_reserve(void *pointer, size_t *capacity, size_t count, size_t item_size)
-{
-	void **items = pointer;
-
-	if (count <= *capacity)
-		return 0;
-
-	size_t larger = MAX(count, 2 * *capacity);
-	void *grown = reallocarray(*items, larger, item_size);
-
-	if (!grown)
-		return -ENOMEM;
-	*items = grown;
-	*capacity = larger;
-	return 0;
-}
-
 bool same_value(const struct value *a, const struct value *b)
 {
 	return same_number(a->number, b->number) && coverage_of(a) == coverage_of(b) &&

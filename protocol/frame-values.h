@@ -2,6 +2,7 @@
 /* The named values of a frame, sample or usage. */
 #pragma once
 
+#include "protocol/array.h"
 #include "protocol/json.h"
 #include "protocol/message.h"
 
@@ -15,12 +16,6 @@ struct gpuc_values {
 	struct gpuc_value *items;
 	size_t count, capacity;
 };
-
-/* Grows an array, given by the address of its pointer. Returns 0 or -ENOMEM. */
-int array_reserve(void *pointer, size_t *capacity, size_t count, size_t item_size);
-
-#define reserve_items(array, count)                                                                \
-	array_reserve(&(array)->items, &(array)->capacity, count, sizeof(*(array)->items))
 
 static inline bool same_number(double a, double b)
 {
