@@ -5,20 +5,6 @@
 #include "protocol/text.h"
 #include "protocol/util.h"
 
-_Static_assert((int)GPUC_STREAM_SAMPLES == SESSION_SAMPLES &&
-		       (int)GPUC_STREAM_FRAMES == SESSION_FRAMES &&
-		       (int)GPUC_STREAM_PROCESSES == SESSION_PROCESSES &&
-		       (int)GPUC_STREAM_CGROUPS == SESSION_CGROUPS &&
-		       (int)GPUC_STREAM_PAUSE == SESSION_PAUSE,
-	       "streams are sent as they are");
-_Static_assert((int)GPUC_REQUEST_RANGES == REQUEST_RANGES &&
-		       (int)GPUC_REQUEST_REGIONS == REQUEST_REGIONS &&
-		       (int)GPUC_REQUEST_SERIALIZE_REGIONS == REQUEST_SERIALIZE_REGIONS &&
-		       (int)GPUC_REQUEST_OWN_PROCESS == REQUEST_OWN_PROCESS &&
-		       (int)GPUC_REQUEST_INTERACTIVE == REQUEST_INTERACTIVE &&
-		       (int)GPUC_REQUEST_OWN_USER == REQUEST_OWN_USER,
-	       "flags are sent as they are");
-
 int copy_argument(char **copy, const char *text, size_t size_max)
 {
 	size_t size = (text ? strlen(text) : 0) + 1;

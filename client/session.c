@@ -61,7 +61,7 @@ static int take_first_grant(struct gpuc_session *session, const struct granted *
 		session->positions[i] = (int)i;
 
 	/* Nobody should be asked for a password by a restart. */
-	session->request->wire.flags &= ~REQUEST_INTERACTIVE;
+	session->request->wire.flags &= ~GPUC_REQUEST_INTERACTIVE;
 	return gpuc_request_set_device(session->request, granted->device);
 }
 
@@ -173,7 +173,7 @@ int gpuc_session_open(struct gpuc_client *client, const struct gpuc_request *req
 		r = send_request(session);
 	if (r == 0)
 		r = client_await(client, &session->result,
-				 request->wire.flags & REQUEST_INTERACTIVE);
+				 request->wire.flags & GPUC_REQUEST_INTERACTIVE);
 	if (r < 0) {
 		gpuc_session_free(session);
 		return r;

@@ -202,7 +202,7 @@ static void send_frame(struct tap *tap, const struct measured_frame *frame, uint
 			.values = session->values,
 			.value_count = session->column_count,
 			.ranges = frame->ranges,
-			.range_count = session->flags & REQUEST_RANGES ? frame->range_count : 0,
+			.range_count = session->flags & GPUC_REQUEST_RANGES ? frame->range_count : 0,
 		},
 	};
 
@@ -211,7 +211,7 @@ static void send_frame(struct tap *tap, const struct measured_frame *frame, uint
 
 static void pass_on(struct tap *tap, const struct measured_frame *frame, uint64_t next_begin_ns)
 {
-	if (tap->session->kind == SESSION_FRAMES)
+	if (tap->session->kind == GPUC_STREAM_FRAMES)
 		send_frame(tap, frame, next_begin_ns);
 	else
 		samples_add_frame(tap, frame, completion_of(frame));
@@ -223,7 +223,7 @@ static uint64_t due_time(const struct tap *tap, const struct measured_frame *fra
 	const struct session *session = tap->session;
 	uint64_t due = 0;
 
-	if (session->kind == SESSION_SAMPLES)
+	if (session->kind == GPUC_STREAM_SAMPLES)
 		return completion_of(frame) <= session->window.end_ns ? 0 : UINT64_MAX;
 
 	for (uint32_t i = 0; i < session->column_count && frame->interval_count > 0; i++) {
@@ -249,7 +249,7 @@ static void hold(struct tap *tap, const struct measured_frame *frame)
 	struct user *user = tap->session->client->user;
 	size_t before = buffer_size(&tap->held);
 
-	if (!(tap->session->flags & REQUEST_RANGES))
+	if (!(tap->session->flags & GPUC_REQUEST_RANGES))
 		message.measured.range_count = 0;
 	if (!user_has_room(user, RESOURCE_QUEUED_BYTES, 0) ||
 	    message_write(&tap->held, &message) < 0)
@@ -345,7 +345,7 @@ int frames_receive(struct feed *program, const struct measured_frame *measured)
 void frames_receive_loss(struct feed *program, const struct lost *lost)
 {
 	list_for_each(struct tap, tap, &program->taps, program_link) {
-		if (lost->reason == LOST_GAP || tap->session->kind != SESSION_FRAMES)
+		if (lost->reason == LOST_GAP || tap->session->kind != GPUC_STREAM_FRAMES)
 			session_mark_gap(tap->session);
 		else
 			session_lose(tap->session, MIN(lost->count, UINT32_MAX));

@@ -31,7 +31,7 @@ static bool runs_own_program(const struct session *session)
 
 static int check_process(const struct session *session, struct grant *grant, char error[TEXT_SIZE])
 {
-	if ((session->flags & REQUEST_OWN_PROCESS) && !session->pid)
+	if ((session->flags & GPUC_REQUEST_OWN_PROCESS) && !session->pid)
 		return refuse(error, -ESRCH,
 			      "the daemon cannot see this process from its container");
 	if (!session->pid || session->pid == session->client->peer.pid || runs_own_program(session))
@@ -90,7 +90,7 @@ static int grant_usage(const struct session *session, struct grant *grant, char 
 
 	grant->period_ns = period_round_up(MIN(session->period_ns, USAGE_PERIOD_MAX_NS),
 					   access_public_period(session->core));
-	grant->wants_privilege |= !session->pid && !(session->flags & REQUEST_OWN_USER);
+	grant->wants_privilege |= !session->pid && !(session->flags & GPUC_REQUEST_OWN_USER);
 	return 0;
 }
 
@@ -101,27 +101,28 @@ static int grant_counters(const struct session *session, struct grant *grant, ch
 		.device = grant->device,
 		.user = session->client->user,
 		.privileged = session->privileged,
-		.for_frames = session->kind == SESSION_FRAMES,
-		.for_regions = session->kind == SESSION_FRAMES && session->flags & REQUEST_REGIONS,
+		.for_frames = session->kind == GPUC_STREAM_FRAMES,
+		.for_regions = session->kind == GPUC_STREAM_FRAMES &&
+			       session->flags & GPUC_REQUEST_REGIONS,
 	};
 	int r = selection_make(&selector, session->selection, &grant->selection, error);
 
 	grant->wants_privilege |= grant->selection.wants_privilege;
-	if (r == 0 && session->kind == SESSION_SAMPLES)
+	if (r == 0 && session->kind == GPUC_STREAM_SAMPLES)
 		grant_sample_period(session, grant);
 	return r;
 }
 
 int grant_work_out(const struct session *session, struct grant *grant, char error[TEXT_SIZE])
 {
-	bool periodic = session->kind == SESSION_SAMPLES || session_reads_usage(session);
+	bool periodic = session->kind == GPUC_STREAM_SAMPLES || session_reads_usage(session);
 	struct device *device = NULL;
 	int r = 0;
 
 	*grant = (struct grant){ 0 };
 	if (periodic && (session->period_ns == 0 || session->period_ns > PERIOD_MAX_NS))
 		return refuse(error, -EINVAL, "the period must be above zero, and a day at most");
-	if (*session->device || session->kind == SESSION_SAMPLES)
+	if (*session->device || session->kind == GPUC_STREAM_SAMPLES)
 		r = device_find(session->core, session->device, &device, error);
 	if (r == 0)
 		r = check_process(session, grant, error);
@@ -131,7 +132,7 @@ int grant_work_out(const struct session *session, struct grant *grant, char erro
 	grant->device = device;
 	if (session_reads_usage(session))
 		return grant_usage(session, grant, error);
-	if (session->kind != SESSION_PAUSE)
+	if (session->kind != GPUC_STREAM_PAUSE)
 		return grant_counters(session, grant, error);
 
 	grant->wants_privilege = true;
@@ -148,7 +149,7 @@ int grant_apply(struct session *session, const struct grant *grant)
 		snprintf(session->device, sizeof(session->device), "%s", grant->device->id);
 	session->period_ns = grant->period_ns;
 	session->tick_ns = grant->tick_ns;
-	session->reads_frames = session->kind == SESSION_FRAMES;
+	session->reads_frames = session->kind == GPUC_STREAM_FRAMES;
 
 	session->columns = calloc(count + 1, sizeof(*session->columns));
 	session->values = calloc(count + 1, sizeof(*session->values));

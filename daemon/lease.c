@@ -253,7 +253,7 @@ static struct candidate next_in_line(struct device *device, uint64_t now)
 static bool is_paused(const struct device *device)
 {
 	list_for_each(struct tap, tap, &device->taps, device_link)
-		if (tap->session->kind == SESSION_PAUSE)
+		if (tap->session->kind == GPUC_STREAM_PAUSE)
 			return true;
 	return false;
 }

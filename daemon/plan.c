@@ -65,7 +65,7 @@ static void want_latency(struct draft *draft, const struct session *session)
 {
 	uint64_t latency = session->latency_ns / 2;
 
-	if (session->kind != SESSION_FRAMES && draft->feed->source)
+	if (session->kind != GPUC_STREAM_FRAMES && draft->feed->source)
 		latency = session->period_ns < session->latency_ns ? session->latency_ns : 0;
 	draft->plan.latency_ns = MIN(draft->plan.latency_ns, latency);
 }
@@ -74,9 +74,9 @@ static void want_regions(struct plan *plan, const struct session *session)
 {
 	if (!plan->capture_interval || session->capture_interval < plan->capture_interval)
 		plan->capture_interval = session->capture_interval;
-	if (session->flags & REQUEST_REGIONS)
+	if (session->flags & GPUC_REQUEST_REGIONS)
 		plan->flags |= PLAN_REGIONS;
-	if (session->flags & REQUEST_SERIALIZE_REGIONS)
+	if (session->flags & GPUC_REQUEST_SERIALIZE_REGIONS)
 		plan->flags |= PLAN_SERIALIZE_REGIONS;
 }
 
@@ -93,7 +93,7 @@ static void gather(struct draft *draft)
 	}
 	list_for_each(struct tap, tap, &feed->taps, program_link) {
 		draft->plan.flags |= PLAN_FRAMES;
-		if (tap->session->flags & REQUEST_RANGES)
+		if (tap->session->flags & GPUC_REQUEST_RANGES)
 			draft->plan.flags |= PLAN_RANGES;
 		want_latency(draft, tap->session);
 	}

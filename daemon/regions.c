@@ -101,7 +101,7 @@ static bool wants_to_know(const struct tap *tap, enum gpuc_skip skip)
 {
 	bool spares_totals = skip == GPUC_SKIP_UNKNOWN_ORDER || skip == GPUC_SKIP_OVERFLOW;
 
-	if (spares_totals && !(tap->session->flags & REQUEST_REGIONS))
+	if (spares_totals && !(tap->session->flags & GPUC_REQUEST_REGIONS))
 		return false;
 	for (uint32_t i = 0; i < tap->session->column_count; i++)
 		if (is_per_region(&tap->bindings[i]))
@@ -116,7 +116,7 @@ static void send_to(struct tap *tap, const struct source_grid *source)
 	if (source->grid->skip) {
 		if (wants_to_know(tap, source->grid->skip))
 			stream_regions(tap, (struct regions){ .grid = source->grid });
-	} else if (session->flags & REQUEST_REGIONS) {
+	} else if (session->flags & GPUC_REQUEST_REGIONS) {
 		for (uint32_t column = 0; column < session->column_count;)
 			column = send_columns(tap, source, column);
 	}
@@ -130,7 +130,7 @@ int regions_receive(struct feed *program, const struct regions *regions)
 	if (!vet(program, regions, &source))
 		return -EPROTO;
 	list_for_each(struct tap, tap, &program->taps, program_link)
-		if (tap->session->kind == SESSION_FRAMES &&
+		if (tap->session->kind == GPUC_STREAM_FRAMES &&
 		    tap->session->state == SESSION_STREAMING && !tap->closed)
 			send_to(tap, &source);
 	return 0;

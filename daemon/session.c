@@ -57,7 +57,7 @@ void session_lose(struct session *session, uint64_t count)
 
 void session_mark_gap(struct session *session)
 {
-	if (session->state != SESSION_STREAMING || session->kind == SESSION_PAUSE)
+	if (session->state != SESSION_STREAMING || session->kind == GPUC_STREAM_PAUSE)
 		return;
 	session->gap = true;
 	session_report_losses(session);
@@ -68,7 +68,7 @@ void session_stream(struct session *session, struct message *message, uint64_t a
 	uint64_t latency = session->latency_ns > age_ns ? session->latency_ns - age_ns : 0;
 
 	/* Nothing else would come in time to share the batch. */
-	if (session->kind != SESSION_FRAMES && session->period_ns >= latency)
+	if (session->kind != GPUC_STREAM_FRAMES && session->period_ns >= latency)
 		latency = 0;
 	if (!session->close_checks)
 		session_report_losses(session);
@@ -78,7 +78,7 @@ void session_stream(struct session *session, struct message *message, uint64_t a
 
 bool session_may_see(const struct session *session, uid_t uid, pid_t pid)
 {
-	bool any_user = session->privileged && !(session->flags & REQUEST_OWN_USER);
+	bool any_user = session->privileged && !(session->flags & GPUC_REQUEST_OWN_USER);
 
 	return (any_user || uid == session->client->peer.uid) &&
 	       (!session->pid || session->pid == pid);
@@ -132,7 +132,7 @@ static void on_answer(void *data, bool allowed)
 /* A list of processes is of use without the others', so it is worth no dialog. */
 static bool may_ask_password(const struct session *session)
 {
-	return (session->flags & REQUEST_INTERACTIVE) &&
+	return (session->flags & GPUC_REQUEST_INTERACTIVE) &&
 	       (session->pid || !session_reads_usage(session));
 }
 
@@ -179,7 +179,7 @@ static int select_counters(struct session *session, char error[TEXT_SIZE])
 
 	list_append(&session->core->sessions, &session->link);
 	session->state = SESSION_STARTING;
-	if (session->kind == SESSION_SAMPLES)
+	if (session->kind == GPUC_STREAM_SAMPLES)
 		samples_prepare(session);
 	return 1;
 }
@@ -188,7 +188,7 @@ static bool tap_has_started(const struct tap *tap)
 {
 	if (tap->program)
 		return true;
-	if (tap->session->kind == SESSION_PAUSE)
+	if (tap->session->kind == GPUC_STREAM_PAUSE)
 		return !tap->device->lease.holder;
 
 	for (uint32_t i = 0; i < tap->session->column_count; i++) {
@@ -196,10 +196,10 @@ static bool tap_has_started(const struct tap *tap)
 
 		if (!binding_has_started(binding))
 			return false;
-		if (tap->session->kind == SESSION_FRAMES && !frames_have_sensor(binding))
+		if (tap->session->kind == GPUC_STREAM_FRAMES && !frames_have_sensor(binding))
 			return false;
 	}
-	return tap->session->kind != SESSION_SAMPLES || samples_can_start(tap);
+	return tap->session->kind != GPUC_STREAM_SAMPLES || samples_can_start(tap);
 }
 
 static bool has_started(const struct session *session)
@@ -242,7 +242,7 @@ static void start_streaming(struct session *session)
 	list_remove(&session->opening_link);
 	timer_stop(session->timer);
 	session->state = SESSION_STREAMING;
-	if (session->kind == SESSION_SAMPLES)
+	if (session->kind == GPUC_STREAM_SAMPLES)
 		samples_start(session);
 }
 
@@ -301,7 +301,7 @@ static void finish_closing(struct session *session)
 
 void session_close(struct session *session)
 {
-	if (session->state != SESSION_STREAMING || session->kind != SESSION_FRAMES)
+	if (session->state != SESSION_STREAMING || session->kind != GPUC_STREAM_FRAMES)
 		return finish_closing(session);
 	session->close_checks += !session->close_checks;
 	timer_set(session->timer, TIMER_NOW);
@@ -311,9 +311,9 @@ void session_advance(struct session *session)
 {
 	if (session->state != SESSION_STREAMING)
 		return;
-	if (session->kind == SESSION_SAMPLES)
+	if (session->kind == GPUC_STREAM_SAMPLES)
 		samples_advance(session);
-	else if (session->kind == SESSION_FRAMES)
+	else if (session->kind == GPUC_STREAM_FRAMES)
 		frames_release_held(session);
 }
 
@@ -352,8 +352,8 @@ static struct session *session_new(struct client *client, uint32_t id,
 		.flags = request->flags,
 		.capture_interval = request->capture_interval ? request->capture_interval
 							      : DEFAULT_CAPTURE_INTERVAL,
-		.pid = request->flags & REQUEST_OWN_PROCESS ? client->peer.pid
-							    : (pid_t)request->pid,
+		.pid = request->flags & GPUC_REQUEST_OWN_PROCESS ? client->peer.pid
+								 : (pid_t)request->pid,
 		.tag = request->tag,
 		.privileged = access_is_privileged(core, &client->peer),
 		.period_ns = request->period_ns,

@@ -27,7 +27,7 @@ struct session {
 	struct client *client;
 	struct list link, opening_link, client_link;
 	uint32_t id;
-	enum session_kind kind;
+	enum gpuc_stream kind;
 	enum session_state state;
 	struct timer *timer;
 	uint64_t opened_ns;
@@ -80,5 +80,5 @@ bool session_follows(const struct session *session, const struct program *progra
 
 static inline bool session_reads_usage(const struct session *session)
 {
-	return session->kind == SESSION_PROCESSES || session->kind == SESSION_CGROUPS;
+	return session->kind == GPUC_STREAM_PROCESSES || session->kind == GPUC_STREAM_CGROUPS;
 }

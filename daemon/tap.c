@@ -47,7 +47,7 @@ static struct counter *find_in_device(struct binding *binding, const struct coun
 static struct counter *find_counter(struct binding *binding, const struct counter_info *wanted)
 {
 	const struct tap *tap = binding->tap;
-	bool of_frames = tap->session->kind == SESSION_FRAMES;
+	bool of_frames = tap->session->kind == GPUC_STREAM_FRAMES;
 	bool of_device = wanted->scope == GPUC_SCOPE_DEVICE;
 	struct counter *counter = NULL;
 
@@ -65,7 +65,7 @@ static uint64_t reading_period(const struct session *session, const struct count
 
 	if (!counter->feed->source)
 		return 0;
-	if (session->kind == SESSION_SAMPLES)
+	if (session->kind == GPUC_STREAM_SAMPLES)
 		return period_round_up(shortest, session->tick_ns);
 	if (counter_is_attributed(counter))
 		return shortest;
@@ -91,7 +91,7 @@ static void bind_column(struct tap *tap, uint32_t column)
 	if (counter == binding->counter)
 		return;
 	unbind(binding);
-	if (counter && tap->session->kind == SESSION_SAMPLES) {
+	if (counter && tap->session->kind == GPUC_STREAM_SAMPLES) {
 		binding->operands = calloc(counter->operand_count + 1, sizeof(*binding->operands));
 		if (!binding->operands)
 			return;
@@ -156,7 +156,7 @@ static void detach(struct tap *tap)
 {
 	struct session *session = tap->session;
 
-	if (tap->program && session->kind == SESSION_SAMPLES)
+	if (tap->program && session->kind == GPUC_STREAM_SAMPLES)
 		samples_collect_program(tap);
 	for (uint32_t i = 0; i < session->column_count; i++)
 		unbind(&tap->bindings[i]);

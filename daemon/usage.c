@@ -65,7 +65,7 @@ static void add_value(struct table *table, const struct usage_value *value)
 
 static void send_table(struct session *session, const struct usage *usage)
 {
-	bool by_cgroup = session->kind == SESSION_CGROUPS;
+	bool by_cgroup = session->kind == GPUC_STREAM_CGROUPS;
 	autofree struct row *rows = calloc(usage->process_count + 1, sizeof(*rows));
 	autofree struct usage_process *processes =
 		calloc(usage->process_count + 1, sizeof(*processes));

@@ -139,7 +139,7 @@ static void move_request(struct wire *wire, struct request *request)
 	wire_u64(wire, &request->tag);
 	wire_u32_pair(wire, &request->pid, &request->kind);
 	wire_u32_pair(wire, &request->flags, &request->capture_interval);
-	wire_require(wire, request->kind <= SESSION_PAUSE);
+	wire_require(wire, request->kind <= GPUC_STREAM_PAUSE);
 }
 
 static void move_granted(struct wire *wire, struct granted *granted)

@@ -145,32 +145,15 @@ struct program_info {
 	uint32_t pid;
 };
 
-enum session_kind {
-	SESSION_SAMPLES,
-	SESSION_FRAMES,
-	SESSION_PROCESSES,
-	SESSION_CGROUPS,
-	SESSION_PAUSE, /* streams nothing: while it lasts, nobody is given the counter bank */
-};
-
-enum request_flag {
-	REQUEST_RANGES = 1 << 0,      /* time each pass and labelled range */
-	REQUEST_OWN_PROCESS = 1 << 1, /* in place of a pid, which a sandbox would not know */
-	REQUEST_INTERACTIVE = 1 << 2, /* polkit may ask for a password */
-	REQUEST_OWN_USER = 1 << 3,    /* only the caller's processes, even if it may see more */
-	REQUEST_REGIONS = 1 << 4,
-	REQUEST_SERIALIZE_REGIONS = 1 << 5,
-};
-
 struct request {
 	const char *device;   /* an id or an index; "" is the first for samples, else all */
 	const char *counters; /* names and globs, separated by commas */
 	uint64_t period_ns;   /* ignored for frames */
 	uint64_t latency_ns;
-	uint64_t tag; /* only programs that carry it; 0 for any */
-	uint32_t pid; /* only this process; 0 for any that the caller may see */
-	uint32_t kind;
-	uint32_t flags;
+	uint64_t tag;              /* only programs that carry it; 0 for any */
+	uint32_t pid;              /* only this process; 0 for any that the caller may see */
+	uint32_t kind;             /* enum gpuc_stream */
+	uint32_t flags;            /* enum gpuc_request_flag */
 	uint32_t capture_interval; /* in frames, for per-region counters; 0 for the default */
 };
 

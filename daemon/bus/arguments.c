@@ -39,7 +39,7 @@ static int read_variant(sd_bus_message *call, const char *key, const char *type,
 				 "option '%s' takes a value of type '%s'", key, type);
 }
 
-static int read_flag(sd_bus_message *call, const char *key, enum request_flag flag,
+static int read_flag(sd_bus_message *call, const char *key, enum gpuc_request_flag flag,
 		     struct request *request, sd_bus_error *error)
 {
 	int wanted = false;
@@ -61,7 +61,7 @@ static int read_device(sd_bus_message *call, struct request *request, sd_bus_err
 
 static int read_option(sd_bus_message *call, struct request *request, sd_bus_error *error)
 {
-	bool frames = request->kind == SESSION_FRAMES;
+	bool frames = request->kind == GPUC_STREAM_FRAMES;
 	char shown[NAME_SIZE];
 	const char *key;
 	int r = sd_bus_message_read(call, "s", &key);
@@ -75,11 +75,11 @@ static int read_option(sd_bus_message *call, struct request *request, sd_bus_err
 	if (streq(key, "device") && frames)
 		return read_device(call, request, error);
 	if (streq(key, "ranges") && frames)
-		return read_flag(call, key, REQUEST_RANGES, request, error);
+		return read_flag(call, key, GPUC_REQUEST_RANGES, request, error);
 	if (streq(key, "regions") && frames)
-		return read_flag(call, key, REQUEST_REGIONS, request, error);
+		return read_flag(call, key, GPUC_REQUEST_REGIONS, request, error);
 	if (streq(key, "serialize_regions") && frames)
-		return read_flag(call, key, REQUEST_SERIALIZE_REGIONS, request, error);
+		return read_flag(call, key, GPUC_REQUEST_SERIALIZE_REGIONS, request, error);
 	if (streq(key, "capture_interval") && frames)
 		return read_variant(call, key, "u", &request->capture_interval, error);
 	text_clean(shown, sizeof(shown), key);

@@ -45,7 +45,7 @@ static int read_counters(sd_bus_message *call, void *data, sd_bus_error *error)
 	char counters[SELECTION_SIZE];
 	struct query query = {
 		.request = { .type = MESSAGE_OPEN,
-			     .request = { .kind = SESSION_SAMPLES,
+			     .request = { .kind = GPUC_STREAM_SAMPLES,
 					  .device = device->id,
 					  .counters = counters,
 					  .period_ns = READ_PERIOD_NS } },
@@ -57,7 +57,7 @@ static int read_counters(sd_bus_message *call, void *data, sd_bus_error *error)
 	return r < 0 ? r : query_start(device->bus, call, &query, error);
 }
 
-static int read_usage(sd_bus_message *call, struct bus_device *device, enum session_kind kind,
+static int read_usage(sd_bus_message *call, struct bus_device *device, enum gpuc_stream kind,
 		      sd_bus_error *error)
 {
 	struct query query = {
@@ -75,15 +75,15 @@ static int read_usage(sd_bus_message *call, struct bus_device *device, enum sess
 
 static int read_processes(sd_bus_message *call, void *device, sd_bus_error *error)
 {
-	return read_usage(call, device, SESSION_PROCESSES, error);
+	return read_usage(call, device, GPUC_STREAM_PROCESSES, error);
 }
 
 static int read_cgroups(sd_bus_message *call, void *device, sd_bus_error *error)
 {
-	return read_usage(call, device, SESSION_CGROUPS, error);
+	return read_usage(call, device, GPUC_STREAM_CGROUPS, error);
 }
 
-static int open_periodic(sd_bus_message *call, struct bus_device *device, enum session_kind kind,
+static int open_periodic(sd_bus_message *call, struct bus_device *device, enum gpuc_stream kind,
 			 const char *counters, sd_bus_error *error)
 {
 	struct request request = { .kind = kind, .device = device->id, .counters = counters };
@@ -97,17 +97,17 @@ static int open_samples(sd_bus_message *call, void *device, sd_bus_error *error)
 	char counters[SELECTION_SIZE];
 	int r = arguments_read_counters(call, counters, error);
 
-	return r < 0 ? r : open_periodic(call, device, SESSION_SAMPLES, counters, error);
+	return r < 0 ? r : open_periodic(call, device, GPUC_STREAM_SAMPLES, counters, error);
 }
 
 static int open_processes(sd_bus_message *call, void *device, sd_bus_error *error)
 {
-	return open_periodic(call, device, SESSION_PROCESSES, "", error);
+	return open_periodic(call, device, GPUC_STREAM_PROCESSES, "", error);
 }
 
 static int open_cgroups(sd_bus_message *call, void *device, sd_bus_error *error)
 {
-	return open_periodic(call, device, SESSION_CGROUPS, "", error);
+	return open_periodic(call, device, GPUC_STREAM_CGROUPS, "", error);
 }
 
 static int get_text(sd_bus *sd, const char *path, const char *interface, const char *name,

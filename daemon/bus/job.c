@@ -152,7 +152,7 @@ static int write_request(struct job *job, sd_bus_message *call, struct message r
 	request.id = REQUEST_ID;
 	job->opens_stream = request.type == MESSAGE_OPEN;
 	if (job->opens_stream && sd_bus_message_get_allow_interactive_authorization(call) > 0)
-		request.request.flags |= REQUEST_INTERACTIVE;
+		request.request.flags |= GPUC_REQUEST_INTERACTIVE;
 	return message_write(&job->request, &request);
 }
 

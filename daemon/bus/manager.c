@@ -34,11 +34,11 @@ static int start_frames(struct bus *bus, sd_bus_message *call, const struct enco
 	if (r < 0)
 		return r;
 	query.request.request = (struct request){
-		.kind = SESSION_FRAMES,
+		.kind = GPUC_STREAM_FRAMES,
 		.counters = counters,
 		.latency_ns = FRAMES_LATENCY_NS,
 		.pid = pid,
-		.flags = pid ? 0 : REQUEST_OWN_USER,
+		.flags = pid ? 0 : GPUC_REQUEST_OWN_USER,
 	};
 	return query_start(bus, call, &query, error);
 }
@@ -56,7 +56,7 @@ static int read_frames(sd_bus_message *call, void *bus, sd_bus_error *error)
 static int open_frames(sd_bus_message *call, void *bus, sd_bus_error *error)
 {
 	char counters[SELECTION_SIZE];
-	struct request request = { .kind = SESSION_FRAMES, .counters = counters };
+	struct request request = { .kind = GPUC_STREAM_FRAMES, .counters = counters };
 	int r = sd_bus_message_read(call, "u", &request.pid);
 
 	if (r >= 0)

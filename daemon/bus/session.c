@@ -18,10 +18,10 @@ static const struct stream {
 	const char *signal;
 	const struct encoding *encoding;
 } streams[] = {
-	[SESSION_SAMPLES] = { "samples", "Samples", &encoding_sample },
-	[SESSION_FRAMES] = { "frames", "Frames", &encoding_frame },
-	[SESSION_PROCESSES] = { "processes", "Usage", &encoding_usage },
-	[SESSION_CGROUPS] = { "cgroups", "Usage", &encoding_usage },
+	[GPUC_STREAM_SAMPLES] = { "samples", "Samples", &encoding_sample },
+	[GPUC_STREAM_FRAMES] = { "frames", "Frames", &encoding_frame },
+	[GPUC_STREAM_PROCESSES] = { "processes", "Usage", &encoding_usage },
+	[GPUC_STREAM_CGROUPS] = { "cgroups", "Usage", &encoding_usage },
 };
 
 static const struct stream grids = { .signal = "Regions", .encoding = &encoding_regions };

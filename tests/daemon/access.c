@@ -31,7 +31,7 @@ static unsigned count_programs(struct end *client)
 
 START_TEST(users_see_only_their_own_programs)
 {
-	struct request frames = { .kind = SESSION_FRAMES };
+	struct request frames = { .kind = GPUC_STREAM_FRAMES };
 
 	rig_start("", PROBE);
 
@@ -41,7 +41,7 @@ START_TEST(users_see_only_their_own_programs)
 
 	open_session(alice, 1, frames);
 	open_session(bob, 1, frames);
-	open_session(bob, 2, (struct request){ .kind = SESSION_FRAMES, .tag = 42 });
+	open_session(bob, 2, (struct request){ .kind = GPUC_STREAM_FRAMES, .tag = 42 });
 	open_session(root, 1, frames);
 	send_frame(connect_program(ALICE, 42, FEED(0, program_counters)), 0, 0, NUMBERS(1));
 	expect(alice, MESSAGE_FRAME);
@@ -50,9 +50,9 @@ START_TEST(users_see_only_their_own_programs)
 
 	ck_assert_uint_eq(count_programs(alice), 1);
 	ck_assert_uint_eq(count_programs(bob), 0);
-	ask(bob, 3, (struct request){ .kind = SESSION_FRAMES, .counters = "secre?" });
+	ask(bob, 3, (struct request){ .kind = GPUC_STREAM_FRAMES, .counters = "secre?" });
 	ck_assert_ptr_null(strstr(expect(bob, MESSAGE_ERROR).error.text, "secret"));
-	ask(bob, 3, (struct request){ .kind = SESSION_FRAMES, .pid = (uint32_t)rig.daemon });
+	ask(bob, 3, (struct request){ .kind = GPUC_STREAM_FRAMES, .pid = (uint32_t)rig.daemon });
 	expect_error(bob, EACCES, "usermod -aG gpuc");
 	rig_stop();
 }
@@ -106,7 +106,7 @@ START_TEST(hardware_counters_and_fast_sensors_take_the_group)
 	expect_error(bob, EACCES, "'gpu.waves' is for root");
 	ask(bob, 1, (struct request){ .counters = "raw.1", .period_ns = NS_PER_S });
 	expect_error(bob, EACCES, "'raw.1'");
-	ask(bob, 1, (struct request){ .kind = SESSION_PAUSE });
+	ask(bob, 1, (struct request){ .kind = GPUC_STREAM_PAUSE });
 	expect_error(bob, EACCES, "pausing");
 
 	ask(bob, 1, (struct request){ .counters = "gpu.*", .period_ns = NS_PER_MS });
@@ -137,7 +137,7 @@ START_TEST(staggered_sessions_and_fast_frames_get_no_faster_sensor)
 	struct end *bob = connect_as(BOB, ROLE_CLIENT, 0),
 		   *frames = connect_as(BOB, ROLE_CLIENT, 0);
 
-	ask(frames, 1, (struct request){ .kind = SESSION_FRAMES, .counters = "gpu.power" });
+	ask(frames, 1, (struct request){ .kind = GPUC_STREAM_FRAMES, .counters = "gpu.power" });
 
 	struct end *probe = rig_await_probe(PROBE, &plan);
 	struct end *program = connect_program(BOB, 0, FEED(0, program_counters));
@@ -192,8 +192,10 @@ START_TEST(use_is_filtered_before_it_is_summed)
 	struct end *alice = connect_as(ALICE, ROLE_CLIENT, 0),
 		   *bob = connect_as(BOB, ROLE_CLIENT, 0);
 
-	open_session(alice, 1, (struct request){ .kind = SESSION_CGROUPS, .period_ns = NS_PER_S });
-	open_session(bob, 1, (struct request){ .kind = SESSION_PROCESSES, .period_ns = NS_PER_S });
+	open_session(alice, 1,
+		     (struct request){ .kind = GPUC_STREAM_CGROUPS, .period_ns = NS_PER_S });
+	open_session(bob, 1,
+		     (struct request){ .kind = GPUC_STREAM_PROCESSES, .period_ns = NS_PER_S });
 	say(rig_await_probe(PROBE, &plan), (struct message){ MESSAGE_USAGE, 1, .usage = usage });
 
 	usage = expect(alice, MESSAGE_USAGE).usage;
@@ -207,7 +209,7 @@ END_TEST
 
 START_TEST(one_user_at_its_limits_costs_another_nothing)
 {
-	struct request frames = { .kind = SESSION_FRAMES };
+	struct request frames = { .kind = GPUC_STREAM_FRAMES };
 
 	rig_start("[limits]\nconnections = 2\nsessions = 1", NULL);
 

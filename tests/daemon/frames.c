@@ -3,7 +3,7 @@
 
 #include "tests/daemon/rig.h"
 
-#define FRAMES(...) ((struct request){ .kind = SESSION_FRAMES, __VA_ARGS__ })
+#define FRAMES(...) ((struct request){ .kind = GPUC_STREAM_FRAMES, __VA_ARGS__ })
 
 static const struct counter_info counters[] = {
 	{ "cache.hits", .scope = GPUC_SCOPE_FRAME },
@@ -215,7 +215,7 @@ START_TEST(bad_requests_name_their_cause)
 	expect_error(client, ENODEV, "no GPU");
 	ask(client, 1, FRAMES(.pid = INT32_MAX));
 	expect_error(client, ESRCH, "no process 2147483647");
-	ask(client, 1, (struct request){ .kind = SESSION_SAMPLES });
+	ask(client, 1, (struct request){ .kind = GPUC_STREAM_SAMPLES });
 	expect_error(client, EINVAL, "period");
 	open_session(client, 1, FRAMES());
 	ask(client, 1, FRAMES());

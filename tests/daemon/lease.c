@@ -19,7 +19,8 @@ static struct end *start_with_program(void)
 {
 	rig_start("", FEED(1, counters));
 	client = connect_client();
-	open_session(client, 1, (struct request){ .kind = SESSION_FRAMES, .counters = "waves" });
+	open_session(client, 1,
+		     (struct request){ .kind = GPUC_STREAM_FRAMES, .counters = "waves" });
 	return connect_program(geteuid(), 0, FEED(1, counters));
 }
 
@@ -149,7 +150,7 @@ START_TEST(a_pause_starts_once_the_hardware_is_free)
 	struct end *program = start_with_program(), *profiler = connect_client();
 	uint64_t slice = expect_lease(program);
 
-	ask(profiler, 1, (struct request){ .kind = SESSION_PAUSE });
+	ask(profiler, 1, (struct request){ .kind = GPUC_STREAM_PAUSE });
 	expect_silence(profiler);
 	release_when_recalled(program, slice);
 	expect(profiler, MESSAGE_GRANTED);
@@ -183,7 +184,8 @@ START_TEST(another_daemon_with_the_device_node_makes_counters_busy)
 
 	ck_assert_int_eq(flock(node, LOCK_EX), 0);
 	client = connect_client();
-	open_session(client, 1, (struct request){ .kind = SESSION_FRAMES, .counters = "waves" });
+	open_session(client, 1,
+		     (struct request){ .kind = GPUC_STREAM_FRAMES, .counters = "waves" });
 
 	struct end *program = connect_program(geteuid(), 0, FEED(1, counters));
 

@@ -9,7 +9,7 @@
 #include "tests/daemon/rig.h"
 
 static const struct counter_info counters[] = { { "own", .scope = GPUC_SCOPE_FRAME } };
-static const struct request frames = { .kind = SESSION_FRAMES };
+static const struct request frames = { .kind = GPUC_STREAM_FRAMES };
 
 static struct end *healthy, *program;
 static uint64_t next_frame;

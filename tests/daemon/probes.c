@@ -224,7 +224,8 @@ START_TEST(a_frame_waits_for_the_readings_under_its_gpu_work)
 	struct end *client = connect_client();
 	uint64_t before = now_ns();
 
-	ask(client, 1, (struct request){ .kind = SESSION_FRAMES, .counters = "memory.read_bytes" });
+	ask(client, 1,
+	    (struct request){ .kind = GPUC_STREAM_FRAMES, .counters = "memory.read_bytes" });
 
 	struct end *probe = rig_await_probe(PROBE, &plan);
 

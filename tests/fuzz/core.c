@@ -223,7 +223,7 @@ static void open_session(unsigned peer, uint32_t id)
 	}
 	request.period_ns = PICK(periods);
 	request.latency_ns = PICK(periods);
-	request.kind = pick(SESSION_PAUSE + 1);
+	request.kind = pick(GPUC_STREAM_PAUSE + 1);
 	request.flags = pick(256);
 	say(peer, (struct message){ MESSAGE_OPEN, id, .request = request });
 }

@@ -47,9 +47,9 @@ static struct end *start_client(void)
 	struct end *client = connect_client();
 
 	open_session(client, 1,
-		     (struct request){ .kind = SESSION_FRAMES,
+		     (struct request){ .kind = GPUC_STREAM_FRAMES,
 				       .counters = "mali.*",
-				       .flags = REQUEST_REGIONS });
+				       .flags = GPUC_REQUEST_REGIONS });
 	return client;
 }
 
