@@ -4,27 +4,48 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# install_packages GROUP...: installs what is missing of those groups of scripts/packages.
+# packages_of GROUP...: prints those groups of scripts/packages.
+packages_of() {
+	awk -v groups=" $* " '
+		/^\[/ { wanted = index(groups, " " substr($0, 2, length($0) - 2) " "); next }
+		wanted && NF && !/^#/' "$root/scripts/packages"
+}
+
+apt_get_as_root() {
+	local as_root=()
+	((EUID == 0)) || as_root=(sudo)
+	"${as_root[@]}" /usr/bin/env DEBIAN_FRONTEND=noninteractive apt-get -y -qq "$@" >&2
+}
+
+# install_packages GROUP...: installs those that are missing.
 install_packages() {
-	local package missing=() as_root=()
+	local package missing=()
 
 	if ! command -v apt-get >/dev/null; then
 		echo "Not Debian: assuming that the likes of scripts/packages are installed." >&2
 		return
 	fi
-	while read -r package; do
+	for package in $(packages_of "$@"); do
 		[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
 			missing+=("$package")
-	done < <(awk -v groups=" $* " '
-		/^\[/ { wanted = index(groups, " " substr($0, 2, length($0) - 2) " "); next }
-		wanted && NF && !/^#/' "$root/scripts/packages")
+	done
 	((${#missing[@]})) || return 0
 
 	echo "Installing ${missing[*]}" >&2
-	((EUID == 0)) || as_root=(sudo)
-	"${as_root[@]}" apt-get update -qq
-	"${as_root[@]}" /usr/bin/env DEBIAN_FRONTEND=noninteractive \
-		apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+	apt_get_as_root update
+	apt_get_as_root install --no-install-recommends "${missing[@]}"
+}
+
+# unpack_server PACKAGE: installing it would start a service, so it is only unpacked, under
+# build-servers/, and put on the path. What needs it is skipped if it cannot be had.
+unpack_server() {
+	local folder=$root/build-servers/$1
+
+	PATH+=:$folder/usr/bin:$folder/usr/lib/$1/bin
+	[[ -d $folder/usr ]] || ! command -v apt-get >/dev/null || (
+		mkdir -p "$folder" && cd "$folder" && apt-get -qq download "$1" 2>/dev/null &&
+			dpkg-deb --extract ./*.deb . && rm ./*.deb
+	) || echo "Cannot download $1. Try 'apt-get update'." >&2
 }
 
 # configure_in FOLDER [OPTION...]: leaves the shell there. Configures again if the options differ,
