@@ -1,15 +1,12 @@
 #!/bin/bash
-# What D-Bus costs, on a private dbus-daemon: calls beside a Ping to the same daemon, and streams of
-# frames as a share of one core. Run it through tests/env, after `make check`.
+# What streams of frames cost on a private dbus-daemon, as a share of one core.
 #
 # DURATION (5) is the seconds that each stream runs.
 # shellcheck source=tests/bus/lib.sh
 . "$GPUC_SOURCE/tests/bus/lib.sh"
+# shellcheck source=bench/lib.sh
+. "$GPUC_SOURCE/bench/lib.sh"
 duration=${DURATION:-5}
-
-cpu_ns() {
-	cut -d' ' -f1 "/proc/$1/schedstat"
-}
 
 # stream FPS SESSIONS [GLOB]
 stream() {
@@ -39,7 +36,6 @@ done
 start_bus
 start_bus_daemon --sysroot sysroot
 
-"$GPUC_BUILD/bench/bus-calls" $card
 stream 1000 1
 stream 1000 1 '*temperature.[12]?'
 stream 10000 1

@@ -1,46 +1,38 @@
 # shellcheck shell=bash
 # The daemon's cost and delay beside one write a client, which is the floor, and beside Performance
-# Co-Pilot's pmcd if that is installed. Then its throughput, its memory, and what it does when idle.
-# shellcheck source=tests/lib.sh
-. "$GPUC_SOURCE/tests/lib.sh"
-
-bench=$GPUC_BUILD/bench
-
-ratio() {
-	awk "BEGIN { printf \"%.2f\", $1 / $2 }"
-}
-
-status_field() {
-	awk "/^$1:/ { print \$2 }" "/proc/$daemon/status"
-}
+# Co-Pilot's pmcd. Then its throughput, its memory and allocations, and what it does when idle.
+# shellcheck source=tests/bus/lib.sh
+. "$GPUC_SOURCE/tests/bus/lib.sh"
+# shellcheck source=bench/lib.sh
+. "$GPUC_SOURCE/bench/lib.sh"
 
 # deliver SERVER CLIENTS FRAMES RATE LATENCY VALUES
 deliver() {
-	read -r cpu rate median p99 lost < <("$bench/delivery" "$@")
+	read -r cpu rate median p99 lost < <(delivery "$@")
 }
 
 idle() {
 	sleep 2
 	local before
-	before=$(status_field voluntary_ctxt_switches)
+	before=$(status_of "$daemon" voluntary_ctxt_switches)
 	sleep 5
-	echo "idle $1: $(status_field VmRSS) kB resident, $(status_field RssAnon) kB of it private," \
-		"$(($(status_field voluntary_ctxt_switches) - before)) wake-ups in 5 s," \
+	echo "idle $1: $(status_of "$daemon" VmRSS) kB resident, $(status_of "$daemon" RssAnon) kB of it private," \
+		"$(($(status_of "$daemon" voluntary_ctxt_switches) - before)) wake-ups in 5 s," \
 		"$(wc -w <"/proc/$daemon/task/$daemon/children") probes," \
 		"$(find "/proc/$daemon/fd" -lname '/dev/dri/*' -o -lname '/dev/nvidia*' | wc -l) open devices"
 }
 
 measure_pmcd() {
-	local agent
-	[[ -x $bench/pmcd-clients && -r /etc/pcp.conf ]] || return 0
-	agent=$(sed -n 's/^PCP_PMDAS_DIR=//p' /etc/pcp.conf)/sample
+	local programs agent
+	hash pmcd pmcd-clients 2>/dev/null || return 0
+	programs=$(dirname "$(command -v pmcd)")
+	agent=$programs/../pmdas/sample
 	echo "sampledso 30 dso sample_init $agent/pmda_sample.so" >pmcd.conf
 	printf 'root {\n\tsample\n}\n' | cat - "$agent/pmns" | sed 's/SAMPLE:/30:/' >pmns
-	PMCD_LOCAL=1 PCP_RUN_DIR=$scratch "$(sed -n 's/^PCP_BINADM_DIR=//p' /etc/pcp.conf)/pmcd" \
-		-f -A -c pmcd.conf -l "$scratch/pmcd.log" -n pmns -p $((20000 + RANDOM % 10000)) \
-		-s "$scratch/pmcd.socket" -U "$(id -un)" &
+	PMCD_LOCAL=1 PCP_RUN_DIR=$scratch PCP_BINADM_DIR=$programs pmcd -f -A -c pmcd.conf -n pmns \
+		-l "$scratch/pmcd.log" -p $((20000 + RANDOM % 10000)) -s "$scratch/pmcd.socket" -U "$(id -un)" &
 	wait_until test -S pmcd.socket
-	pmcd=$("$bench/pmcd-clients" $! "$scratch/pmcd.socket" 64 300 100)
+	pmcd=$(pmcd-clients $! "$scratch/pmcd.socket" 64 300 100)
 	kill $!
 	echo "  pmcd: $pmcd us"
 }
@@ -79,8 +71,29 @@ done
 
 for frames in 1000000 10000000; do
 	deliver "$daemon" 1 "$frames" 0 50 16
-	echo "after $frames frames to one client: $(status_field RssAnon) kB private, $lost lost"
+	echo "after $frames frames to one client: $(status_of "$daemon" RssAnon) kB private, $lost lost"
 done
 idle 'afterwards'
+kill "$daemon"
+wait "$daemon"
 
-"$bench/scheduler"
+mkdir -p empty/{sys,proc}
+for frames in 10000 1000000; do
+	rm -f "$GPUC_SOCKET"
+	"${counting[@]}" gpucd --socket "$GPUC_SOCKET" --bus none --sysroot empty 2>daemon.counts &
+	wait_until test -S "$GPUC_SOCKET"
+	"${counting[@]}" delivery $! 1 "$frames" 0 50 16 >/dev/null 2>client.counts
+	kill $!
+	wait $!
+	echo "allocations for $frames frames, from start to exit:" \
+		"$(allocations_in daemon.counts) in gpucd, $(allocations_in client.counts) in the client and sender"
+done
+
+start_bus
+start_bus_daemon --config /dev/null
+busctl call $name $manager $name.Manager ListDevices >/dev/null
+idle 'on the bus'
+kill "$daemon"
+wait "$daemon"
+
+scheduler

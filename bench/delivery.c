@@ -111,7 +111,7 @@ static void be_clients(void)
 				read_pair(*(int *)events[i].data.ptr);
 		}
 	}
-	_exit(EXIT_SUCCESS);
+	exit(EXIT_SUCCESS);
 }
 
 static int announce(void)

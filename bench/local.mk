@@ -16,6 +16,10 @@ bench_pmcd_clients_LDADD = $(PCP_LIBS)
 endif
 EXTRA_DIST += bench/daemon.sh bench/run
 
+check_PROGRAMS += bench/requests
+bench_requests_LDADD = client/libgpuc.la
+EXTRA_DIST += bench/requests.sh bench/lib.sh
+
 check_PROGRAMS += bench/library
 bench_library_LDADD = client/libgpuc.la
 EXTRA_DIST += bench/library.sh
