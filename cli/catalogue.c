@@ -2,10 +2,10 @@
 /* gpuc devices and gpuc counters. */
 #include <inttypes.h>
 
-#include "cli/command.h"
-#include "cli/connect.h"
-#include "cli/listing.h"
-#include "cli/table.h"
+#include "cli/base/command.h"
+#include "cli/base/table.h"
+#include "cli/live/connect.h"
+#include "cli/live/listing.h"
 #include "protocol/util.h"
 
 static struct {

@@ -8,10 +8,11 @@
 #include <stdarg.h>
 #include <sys/stat.h>
 
-#include "cli/command.h"
-#include "cli/connect.h"
-#include "cli/manifest.h"
-#include "cli/print.h"
+#include "cli/base/command.h"
+#include "cli/base/memory.h"
+#include "cli/base/print.h"
+#include "cli/live/connect.h"
+#include "cli/run/manifest.h"
 #include "protocol/util.h"
 
 #define SYSTEM_SOCKET "/run/gpuc/socket"

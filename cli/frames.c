@@ -4,10 +4,10 @@
 #include <signal.h>
 #include <sys/pidfd.h>
 
-#include "cli/command.h"
-#include "cli/live.h"
-#include "cli/table.h"
-#include "cli/units.h"
+#include "cli/base/command.h"
+#include "cli/base/table.h"
+#include "cli/base/units.h"
+#include "cli/live/live.h"
 #include "protocol/util.h"
 
 /* A program looks for a daemon once a second, and this one may be new. */

@@ -1,26 +1,37 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
-#include <locale.h>
 
-#include "cli/command.h"
-#include "cli/print.h"
+#include "cli/base/command.h"
+#include "cli/base/print.h"
 #include "protocol/util.h"
 
-/* In the order of --help. Each is declared in command.h. */
+#define SEPARATE(name, summary)                                                                    \
+	&(const struct command)                                                                    \
+	{                                                                                          \
+		name, summary                                                                      \
+	}
+
+/* In the order of --help. */
 static const struct command *const commands[] = {
-	&run_command,      &frames_command,
-	&sample_command,   &devices_command,
-	&counters_command, &processes_command,
+	&run_command,
+	&frames_command,
+	&sample_command,
+	&devices_command,
+	&counters_command,
+	&processes_command,
 #ifdef HAVE_NCURSES
-	&top_command,
+	SEPARATE("top", TOP_SUMMARY),
 #endif
-	&pause_command,    &report_command,
-	&compare_command,  &export_command,
-	&heatmap_command,
+	&pause_command,
+	&report_command,
+	&compare_command,
+	&export_command,
+	SEPARATE("heatmap", HEATMAP_SUMMARY),
 #ifdef HAVE_MICROHTTPD
-	&metrics_command,
+	SEPARATE("metrics", METRICS_SUMMARY),
 #endif
-	&doctor_command,   NULL,
+	&doctor_command,
+	NULL,
 };
 
 static void print_help(FILE *stream)
@@ -40,6 +51,17 @@ static void print_help(FILE *stream)
 	      stream);
 }
 
+static int execute_separate(const char *name, char **argv)
+{
+	const char *directory = getenv("GPUC_COMMAND_DIR");
+	autofree char *path = text_printf(
+		"%s/gpuc-%s", directory && *directory ? directory : PKGLIBEXECDIR, name);
+
+	argv[0] = path;
+	execv(path, argv);
+	return print_error("cannot run %s: %s", path, strerror(errno));
+}
+
 static int dispatch(int argc, char **argv)
 {
 	const char *name = argv[0];
@@ -48,33 +70,24 @@ static int dispatch(int argc, char **argv)
 		return dispatch(2, (char *[]){ argv[1], (char[]){ "--help" }, NULL });
 	if (streq(name, "help") || streq(name, "--help") || streq(name, "-h")) {
 		print_help(stdout);
-		return EXIT_SUCCESS;
+		return finish_output(EXIT_SUCCESS);
 	}
 	if (streq(name, "--version") || streq(name, "-V")) {
 		puts("gpuc " PACKAGE_VERSION);
-		return EXIT_SUCCESS;
+		return finish_output(EXIT_SUCCESS);
 	}
 	for (const struct command *const *command = commands; *command; command++)
 		if (streq(name, (*command)->name))
-			return command_run(*command, argc, argv);
+			return (*command)->run ? command_main(*command, argc, argv)
+					       : execute_separate(name, argv);
 	print_error("unknown command '%s'; see 'gpuc --help'", name);
 	return EXIT_USAGE;
 }
 
 int main(int argc, char **argv)
 {
-	/* Text is UTF-8 and numbers have a point, whatever the user's locale. */
-	setlocale(LC_CTYPE, "C.UTF-8");
-
-	if (argc < 2) {
-		print_help(stderr);
-		return EXIT_USAGE;
-	}
-
-	int status = dispatch(argc - 1, argv + 1);
-
-	/* A reader that has seen enough, like head, is no fault. */
-	if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS && errno != EPIPE)
-		return print_error("cannot write the output: %s", strerror(errno));
-	return status;
+	if (argc > 1)
+		return dispatch(argc - 1, argv + 1);
+	print_help(stderr);
+	return EXIT_USAGE;
 }

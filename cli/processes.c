@@ -2,13 +2,14 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "cli/command.h"
-#include "cli/connect.h"
-#include "cli/listing.h"
-#include "cli/names.h"
-#include "cli/table.h"
-#include "cli/units.h"
-#include "cli/usage.h"
+#include "cli/base/command.h"
+#include "cli/base/memory.h"
+#include "cli/base/names.h"
+#include "cli/base/table.h"
+#include "cli/base/units.h"
+#include "cli/live/connect.h"
+#include "cli/live/listing.h"
+#include "cli/live/usage.h"
 #include "protocol/util.h"
 
 #define GRACE_NS (10 * NS_PER_S)

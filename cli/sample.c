@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
 
-#include "cli/command.h"
-#include "cli/live.h"
-#include "cli/names.h"
-#include "cli/table.h"
-#include "cli/units.h"
+#include "cli/base/command.h"
+#include "cli/base/names.h"
+#include "cli/base/table.h"
+#include "cli/base/units.h"
+#include "cli/live/live.h"
 #include "protocol/util.h"
 
 /* With more counters than this, each gets a row instead of a column. */

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include <math.h>
 
+#include "cli/base/memory.h"
+#include "cli/base/print.h"
 #include "cli/metrics/histograms.h"
-#include "cli/print.h"
 #include "protocol/util.h"
 
 /* Users choose process names, and must not be able to make series without end. */

@@ -1,14 +1,13 @@
-if HAVE_MICROHTTPD
-cli_gpuc_SOURCES += \
+cli_gpuc_metrics_SOURCES = \
 	cli/metrics/histograms.c cli/metrics/histograms.h \
 	cli/metrics/metrics.c \
 	cli/metrics/page.c cli/metrics/page.h \
 	cli/metrics/server.c cli/metrics/server.h
-cli_gpuc_CFLAGS += $(MICROHTTPD_CFLAGS)
-cli_gpuc_LDADD += $(MICROHTTPD_LIBS)
-endif
+cli_gpuc_metrics_CFLAGS = $(AM_CFLAGS) $(MICROHTTPD_CFLAGS)
+cli_gpuc_metrics_LDADD = cli/libcli.la $(MICROHTTPD_LIBS)
 
 if HAVE_MICROHTTPD
+pkglibexec_PROGRAMS += cli/gpuc-metrics
 metricsunitdir = $(systemdsystemunitdir)
 metricsunit_DATA = cli/metrics/gpuc-metrics.service
 metricsdatadir = $(pkgdatadir)

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 #include <math.h>
 
-#include "cli/command.h"
-#include "cli/connect.h"
+#include "cli/base/command.h"
+#include "cli/base/memory.h"
+#include "cli/base/print.h"
+#include "cli/live/connect.h"
+#include "cli/live/monitor.h"
+#include "cli/live/waiting.h"
 #include "cli/metrics/histograms.h"
 #include "cli/metrics/server.h"
-#include "cli/monitor.h"
-#include "cli/print.h"
-#include "cli/waiting.h"
 #include "protocol/util.h"
 
 static struct {
@@ -191,9 +192,9 @@ static const struct command_option known_options[] = {
 	{ 0 },
 };
 
-const struct command metrics_command = {
+static const struct command command = {
 	.name = "metrics",
-	.summary = "Serve metrics to Prometheus",
+	.summary = METRICS_SUMMARY,
 	.details = "Anyone who can reach the address can read them. --frames and --cgroups reveal\n"
 		   "what users run.\n",
 	.options = known_options,
@@ -201,3 +202,8 @@ const struct command metrics_command = {
 		    "  curl " DEFAULT_HOST ":" DEFAULT_PORT "/metrics\n",
 	.run = run,
 };
+
+int main(int argc, char **argv)
+{
+	return command_main(&command, argc, argv);
+}

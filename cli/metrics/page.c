@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include <ctype.h>
 
+#include "cli/base/memory.h"
+#include "cli/base/print.h"
 #include "cli/metrics/page.h"
-#include "cli/print.h"
 #include "protocol/util.h"
 
 struct family {

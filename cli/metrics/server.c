@@ -3,8 +3,9 @@
 #include <microhttpd.h>
 #include <netdb.h>
 
+#include "cli/base/memory.h"
+#include "cli/base/print.h"
 #include "cli/metrics/server.h"
-#include "cli/print.h"
 #include "protocol/util.h"
 
 #define CONNECTIONS_MAX 256U

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <search.h>
 
-#include "cli/recordings/array.h"
+#include "cli/base/memory.h"
+#include "protocol/util.h"
 
 #define COUNTER_TRACKS_MAX 2048
 /* Thousands of short processes would otherwise take more memory than one that ran for days. */

@@ -2,9 +2,9 @@
 /* All that reports and comparisons need of a recording, gathered in one reading. */
 #pragma once
 
+#include "cli/base/statistics.h"
 #include "cli/recordings/gallery.h"
 #include "cli/recordings/stutters.h"
-#include "cli/statistics.h"
 
 struct counter_history {
 	const struct counter *counter;

@@ -5,7 +5,7 @@
 #include <search.h>
 #include <strings.h>
 
-#include "cli/print.h"
+#include "cli/base/memory.h"
 #include "protocol/util.h"
 
 #define DEVICES_MAX 256

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/recordings/fields.h"
 
-#include "cli/print.h"
+#include <stdio.h>
+
+#include "cli/base/memory.h"
 #include "protocol/util.h"
 
 #define FIRST_OWN_UNIT GPUC_UNIT_JOULES

@@ -2,9 +2,10 @@
 #include "cli/recordings/gallery.h"
 
 #include <math.h>
+#include <stdio.h>
 
-#include "cli/print.h"
-#include "cli/units.h"
+#include "cli/base/memory.h"
+#include "cli/base/units.h"
 #include "protocol/util.h"
 
 static size_t cell_count(const struct grid *grid)

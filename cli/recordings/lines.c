@@ -4,10 +4,12 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
-#include "cli/recordings/array.h"
-#include "cli/units.h"
+#include "cli/base/memory.h"
+#include "cli/base/units.h"
+#include "protocol/util.h"
 
 #define READ_SIZE ((size_t)128 << 10)
 #define BAR_WIDTH 24

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/recordings/parser.h"
 
+#include <stdbool.h>
 #include <yajl/yajl_parse.h>
 
-#include "cli/recordings/array.h"
+#include "cli/base/memory.h"
+#include "protocol/util.h"
 
 #define DEPTH_MAX 64
 #define NODES_MAX (1 << 21)

@@ -5,7 +5,9 @@
 #include <search.h>
 #include <strings.h>
 
-#include "cli/recordings/array.h"
+#include "cli/base/memory.h"
+#include "cli/base/print.h"
+#include "protocol/util.h"
 
 #define NESTING_MAX 64
 #define PATH_LENGTH_MAX 80

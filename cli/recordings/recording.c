@@ -4,10 +4,12 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "cli/recordings/array.h"
+#include "cli/base/memory.h"
+#include "cli/base/print.h"
 #include "cli/recordings/catalogue.h"
 #include "cli/recordings/fields.h"
 #include "cli/recordings/lines.h"
+#include "protocol/util.h"
 
 #define FORMAT_VERSION 1
 

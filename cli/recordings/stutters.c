@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "cli/print.h"
+#include "cli/base/memory.h"
 #include "protocol/util.h"
 
 /* One missed refresh doubles a frame's time, so the limit must lie well below 2. */

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#include "cli/recordings/array.h"
+#include "cli/base/memory.h"
+#include "protocol/util.h"
 
 void track_release(struct track *track)
 {

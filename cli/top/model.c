@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/top/model.h"
-#include "cli/print.h"
+#include "cli/base/memory.h"
+#include "cli/base/print.h"
 #include "protocol/util.h"
 
 #define PROGRAM_RETENTION_NS (5 * NS_PER_S)

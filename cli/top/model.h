@@ -2,7 +2,7 @@
 /* What gpuc top knows. */
 #pragma once
 
-#include "cli/monitor.h"
+#include "cli/live/monitor.h"
 #include "cli/top/history.h"
 
 #define FRAME_SLOT_MS 100

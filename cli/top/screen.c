@@ -4,8 +4,8 @@
 #include <curses.h>
 #include <wchar.h>
 
+#include "cli/base/units.h"
 #include "cli/top/screen.h"
-#include "cli/units.h"
 #include "protocol/util.h"
 
 #define AXIS_WIDTH 9

@@ -4,7 +4,7 @@
 
 #include <gpuc.h>
 
-#include "cli/print.h"
+#include "cli/base/print.h"
 #include "cli/top/history.h"
 
 enum style {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "cli/command.h"
-#include "cli/connect.h"
+#include "cli/base/command.h"
+#include "cli/live/connect.h"
+#include "cli/live/waiting.h"
 #include "cli/top/screen.h"
 #include "cli/top/view.h"
-#include "cli/waiting.h"
 #include "protocol/util.h"
 
 #define SHORTEST_PERIOD_NS (100 * NS_PER_MS)
@@ -88,12 +88,17 @@ static const struct command_option known_options[] = {
 	{ 0 },
 };
 
-const struct command top_command = {
+static const struct command command = {
 	.name = "top",
-	.summary = "Watch GPUs, processes and frame times",
+	.summary = TOP_SUMMARY,
 	.details = "Up and down select a process, s changes the order, and q quits.\n",
 	.options = known_options,
 	.examples = "  gpuc top\n"
 		    "  gpuc top --device 0 --period 200ms\n",
 	.run = run,
 };
+
+int main(int argc, char **argv)
+{
+	return command_main(&command, argc, argv);
+}

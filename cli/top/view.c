@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <pwd.h>
 
+#include "cli/base/units.h"
 #include "cli/top/screen.h"
 #include "cli/top/view.h"
-#include "cli/units.h"
 #include "protocol/util.h"
 
 #define GRAPH_WIDTH_MIN 38

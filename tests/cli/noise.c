@@ -2,7 +2,7 @@
 /* How often the noise model cries wolf, and how often it misses, over many made-up runs. */
 #include <math.h>
 
-#include "cli/recordings/noise.h"
+#include "cli/compare/noise.h"
 #include "tests/suite.h"
 
 #define FRAMES 1000

@@ -2,7 +2,7 @@
 /* The quick ways of reading and writing numbers must agree with libc's. */
 #include <stdio.h>
 
-#include "cli/recordings/output.h"
+#include "cli/base/decimal.h"
 #include "cli/recordings/parser.h"
 #include "tests/suite.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include <math.h>
 
-#include "cli/statistics.h"
+#include "cli/base/statistics.h"
 #include "tests/suite.h"
 
 START_TEST(percentiles_interpolate)

@@ -18,6 +18,9 @@ for command in $(gpuc --help | sed -nE 's/^  ([a-z]+)  .*/\1/p'); do
 	gpuc help "$command" | grep "^  gpuc $command" >/dev/null || fail "$command has no example"
 done
 
+GPUC_COMMAND_DIR=/nowhere expect_refusal "a command's program is missing" \
+	"cannot run /nowhere/gpuc-heatmap" gpuc heatmap file
+
 # shellcheck source=cli/completion/bash/gpuc
 . "$GPUC_SOURCE/cli/completion/bash/gpuc"
 

@@ -12,7 +12,7 @@ put root/proc/800/fdinfo '5=drm-driver:\tamdgpu\ndrm-client-id:\t1\ndrm-pdev:\t0
 drm-resident-vram:\t44564 KiB'
 
 need_command() {
-	gpuc help "$1" >/dev/null 2>&1 || skip "gpuc was built without $1"
+	[[ $(gpuc --help) == *"  $1  "* ]] || skip "gpuc was built without $1"
 }
 
 # start_exporter OPTION...: on a free port of loopback. Sets $exporter and $address.

@@ -33,15 +33,12 @@ tests_fuzz_fuzz_message_SOURCES = tests/fuzz/message.c
 tests_fuzz_fuzz_message_LDADD = $(CORE_LIBS)
 tests_fuzz_fuzz_message_LDFLAGS = $(LIBFUZZER)
 
-tests_fuzz_fuzz_options_SOURCES = tests/fuzz/options.c cli/command.c cli/print.c
-tests_fuzz_fuzz_options_LDADD = client/libgpuc.la
+tests_fuzz_fuzz_options_SOURCES = tests/fuzz/options.c
+tests_fuzz_fuzz_options_LDADD = cli/libcli.la
 tests_fuzz_fuzz_options_LDFLAGS = $(LIBFUZZER)
 
-tests_fuzz_fuzz_recording_SOURCES = tests/fuzz/recording.c $(recording_sources) \
-	cli/print.c cli/statistics.c cli/table.c cli/units.c
-nodist_tests_fuzz_fuzz_recording_SOURCES = cli/recordings/page-files.c
-tests_fuzz_fuzz_recording_CFLAGS = $(AM_CFLAGS) $(YAJL_CFLAGS)
-tests_fuzz_fuzz_recording_LDADD = client/libgpuc.la $(YAJL_LIBS) -lm
+tests_fuzz_fuzz_recording_SOURCES = tests/fuzz/recording.c
+tests_fuzz_fuzz_recording_LDADD = cli/libcli.la
 tests_fuzz_fuzz_recording_LDFLAGS = $(LIBFUZZER)
 
 tests_fuzz_fuzz_settings_SOURCES = tests/fuzz/settings.c

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The values that gpuc's options take. */
-#include "cli/command.h"
+#include "cli/base/command.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include "cli/recordings/comparison.h"
-#include "cli/recordings/export.h"
-#include "cli/recordings/heatmap.h"
-#include "cli/recordings/report.h"
+#include "cli/compare/comparison.h"
+#include "cli/export/export.h"
+#include "cli/heatmap/heatmap.h"
+#include "cli/report/report.h"
 #include "tests/fuzz/fuzz.h"
 
 static void show(struct analysis *analysis)
