@@ -44,3 +44,20 @@ static inline void array_clear(struct buffer *array)
 {
 	array->start = array->end = 0;
 }
+
+static inline void array_sort(struct buffer *buffer, size_t item_size,
+			      int (*compare)(const void *, const void *))
+{
+	void *items = buffer_data(buffer);
+
+	if (items)
+		qsort(items, buffer_size(buffer) / item_size, item_size, compare);
+}
+
+static inline void array_swap(struct buffer *a, struct buffer *b)
+{
+	struct buffer first = *a;
+
+	*a = *b;
+	*b = first;
+}

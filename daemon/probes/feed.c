@@ -2,7 +2,6 @@
 /* Announces and ends feeds, and passes the daemon's wishes to their lanes. */
 #include <pthread.h>
 
-#include "daemon/probes/array.h"
 #include "daemon/probes/harness.h"
 #include "protocol/list.h"
 #include "protocol/text.h"

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 /* Reads a lane's counters at the multiples of their periods. */
-#include "daemon/probes/array.h"
 #include "daemon/probes/harness.h"
 
 #define RETRY_NS (100 * NS_PER_MS)

@@ -2,7 +2,6 @@
 /* A lane's thread, which starts when the lane is first wanted, and its mail in both directions. */
 #include <pthread.h>
 
-#include "daemon/probes/array.h"
 #include "daemon/probes/harness.h"
 #include "protocol/text.h"
 

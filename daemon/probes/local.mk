@@ -1,6 +1,5 @@
 noinst_LTLIBRARIES += daemon/probes/libprobe.la
 daemon_probes_libprobe_la_SOURCES = \
-	daemon/probes/array.h \
 	daemon/probes/channel.c \
 	daemon/probes/feed.c \
 	daemon/probes/file.c daemon/probes/file.h \

@@ -10,7 +10,6 @@
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 
-#include "daemon/probes/array.h"
 #include "daemon/probes/harness.h"
 #include "protocol/text.h"
 

@@ -7,8 +7,8 @@
  */
 #pragma once
 
+#include "protocol/array.h"
 #include "protocol/message.h"
-#include "protocol/util.h"
 
 #define NEVER UINT64_MAX
 
@@ -35,6 +35,9 @@ const char *probe_sysroot(void);
 
 /* Passes on an allocation, or exits if it failed. */
 void *must(void *allocation) __attribute__((returns_nonnull));
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a type. */
+#define array_add(type, buffer) ((type *)must(array_append(type, buffer)))
 
 /* A counter, as its lane sees it. */
 struct channel {

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 /* The input is successive fdinfo texts, each ended by a form feed. */
-#include "daemon/probes/array.h"
 #include "daemon/probes/usage/ledger.h"
 #include "protocol/text.h"
 #include "tests/fuzz/fuzz.h"

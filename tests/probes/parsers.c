@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "daemon/probes/array.h"
 #include "daemon/probes/drm/amd-metrics.h"
 #include "daemon/probes/usage/ledger.h"
 #include "tests/suite.h"

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "daemon/probes/array.h"
 #include "daemon/probes/drm/sensor.h"
 #include "daemon/probes/sysfs.h"
 

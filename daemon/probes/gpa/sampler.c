@@ -7,7 +7,6 @@
 #include <errno.h>
 
 #include "counters/amd/trace.h"
-#include "daemon/probes/array.h"
 #include "daemon/probes/gpa/queue.h"
 #include "daemon/probes/gpa/sampler.h"
 #include "daemon/probes/gpa/schedule.h"

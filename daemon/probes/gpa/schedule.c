@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "daemon/probes/gpa/schedule.h"
 #include "counters/rotation.h"
-#include "daemon/probes/array.h"
 
 /* Well before a 32-bit counter can overflow. */
 #define SPLIT_TURN_MAX_NS (50 * NS_PER_MS)

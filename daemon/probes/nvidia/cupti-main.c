@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 /* NVIDIA's hardware counters, for the whole device, through CUPTI's PM sampling. */
-#include "daemon/probes/array.h"
 #include "daemon/probes/nvidia/cupti-metrics.h"
 #include "daemon/probes/nvidia/cupti-stream.h"
 

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "daemon/probes/nvidia/cupti-passes.h"
 #include "counters/rotation.h"
-#include "daemon/probes/array.h"
 #include "daemon/probes/nvidia/cupti-library.h"
 
 int metrics_find(const struct buffer *metrics, const char *metric)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 #include "daemon/probes/nvidia/cupti-sampler.h"
-#include "daemon/probes/array.h"
 
 #define SPARE_SAMPLES 64
 #define CAPACITY_MAX 8192

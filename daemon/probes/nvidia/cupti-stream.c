@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
 
-#include "daemon/probes/array.h"
 #include "daemon/probes/nvidia/cupti-metrics.h"
 #include "daemon/probes/nvidia/cupti-passes.h"
 #include "daemon/probes/nvidia/cupti-sampler.h"

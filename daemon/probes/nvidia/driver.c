@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "daemon/probes/array.h"
 #include "daemon/probes/nvidia/driver.h"
 #include "daemon/probes/sysfs.h"
 

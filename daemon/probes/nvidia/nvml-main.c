@@ -2,7 +2,6 @@
 /* What NVIDIA's driver shows every user: sensors, GPM metrics and use by process. */
 #include <errno.h>
 
-#include "daemon/probes/array.h"
 #include "daemon/probes/nvidia/nvml-library.h"
 
 static void announce(const struct pci_gpu *gpu)

@@ -2,7 +2,6 @@
 /* Use by process, which NVIDIA's driver keeps out of fdinfo. */
 #include <errno.h>
 
-#include "daemon/probes/array.h"
 #include "daemon/probes/nvidia/nvml-library.h"
 #include "daemon/probes/process.h"
 

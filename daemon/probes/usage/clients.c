@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 #include "daemon/probes/usage/clients.h"
-#include "daemon/probes/array.h"
 #include "daemon/probes/process.h"
 
 /* These open a GPU for a session, or store its descriptors, and never draw. */

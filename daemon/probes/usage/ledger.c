@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include <stdio.h>
 
-#include "daemon/probes/array.h"
 #include "daemon/probes/usage/ledger.h"
 
 #define CATCH_UP_NS (5 * NS_PER_S) /* a count that stays behind for longer has been reset */

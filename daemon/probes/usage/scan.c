@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "daemon/probes/array.h"
 #include "daemon/probes/sysfs.h"
 #include "daemon/probes/usage/scan.h"
 
