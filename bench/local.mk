@@ -18,7 +18,7 @@ EXTRA_DIST += bench/daemon.sh bench/run
 
 check_PROGRAMS += bench/requests
 bench_requests_LDADD = client/libgpuc.la
-EXTRA_DIST += bench/requests.sh bench/lib.sh
+EXTRA_DIST += bench/requests.sh bench/nvidia.sh bench/lib.sh
 
 check_PROGRAMS += bench/library
 bench_library_LDADD = client/libgpuc.la
