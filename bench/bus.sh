@@ -18,7 +18,7 @@ stream() {
 	done >/dev/null
 	start_program marker "$1" 0.5
 	wait_until grep -q '"Frames"' reader.json
-	values=$(grep -m 1 '"Frames"' reader.json | jq '.data[0][0][16] | length')
+	values=$(grep -m 1 '"Frames"' reader.json | jq '.data[0][0][17] | length')
 	daemon_before=$(cpu_ns $daemon) bus_before=$(cpu_ns $bus)
 	sleep "$duration"
 	awk -v what="$1 fps, $2 x $values values" -v seconds="$duration" \

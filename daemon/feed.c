@@ -281,8 +281,21 @@ int feed_new(struct core *core, const struct device_info *info, struct source *s
 	return r;
 }
 
+/* Those that follow one another share a number, so a program that makes many stays one subject. */
+static uint32_t next_context(const struct feed *feed)
+{
+	uint32_t context = 0;
+
+	list_for_each(struct feed, other, &feed->device->programs, device_link)
+		if (other->connection && other->program.pid == feed->program.pid &&
+		    other->program.user == feed->program.user)
+			context = MAX(context, other->context + 1);
+	return context;
+}
+
 static void publish_program(struct feed *feed)
 {
+	feed->context = next_context(feed);
 	list_append(&feed->device->programs, &feed->device_link);
 	list_append(&feed->core->programs, &feed->program_link);
 	taps_add_program(feed);

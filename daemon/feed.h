@@ -36,6 +36,7 @@ struct feed {
 	struct source *source;  /* NULL for a program */
 	struct program program; /* zero for a probe */
 	struct list program_link;
+	uint32_t context; /* among the feeds that its process has on the device */
 
 	struct connection *connection; /* NULL once its sender has gone */
 	struct list sender_link;

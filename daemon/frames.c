@@ -199,6 +199,7 @@ static void send_frame(struct tap *tap, const struct measured_frame *frame, uint
 			.process = program->name,
 			.device = tap->device->id,
 			.pid = (uint32_t)program->pid,
+			.context = tap->program->context,
 			.values = session->values,
 			.value_count = session->column_count,
 			.ranges = frame->ranges,

@@ -9,7 +9,7 @@
   aggregate (utdduu)  pid, frameIndex, frameBeginTime, timeMs, renderedViewCount, uiViewCount
   frame               the fields of an aggregate, then process, device, status and coverage of
                       timeMs, cpuIntervalMs, gpuBeginTime, gpuEndTime, delimiter, viewMethod,
-                      flags, values, ranges
+                      flags, context, values, ranges
   process   (uussa…)  pid, uid, name, cgroup, values
 
   A number that was not measured is NaN.
@@ -43,7 +43,7 @@
       <arg name="pid" type="u" direction="in"/>
       <arg name="count" type="u" direction="in"/>
       <arg name="counters" type="as" direction="in"/>
-      <arg name="frames" type="a(utdduusssddddssua(sdssdu)a(ssudds))" direction="out"/>
+      <arg name="frames" type="a(utdduusssddddssuua(sdssdu)a(ssudds))" direction="out"/>
     </method>
 
     <!-- A session that sends Frames. Options: latency_ns (t), device (s), ranges (b),
@@ -138,7 +138,7 @@
     <method name="Close"/>
 
     <signal name="Frames">
-      <arg name="frames" type="a(utdduusssddddssua(sdssdu)a(ssudds))"/>
+      <arg name="frames" type="a(utdduusssddddssuua(sdssdu)a(ssudds))"/>
     </signal>
 
     <!-- Per-region counters of render passes: pid, process, device, frameIndex, pass, passIndex,

@@ -459,6 +459,11 @@ double gpuc_frame_get_gpu_end_time(const struct gpuc_frame *frame);
 uint32_t gpuc_frame_get_pid(const struct gpuc_frame *frame);
 const char *gpuc_frame_get_process(const struct gpuc_frame *frame);
 const char *gpuc_frame_get_device(const struct gpuc_frame *frame);
+/**
+ * Tells apart the VkDevices and markers that one process has on one device at the same time, since
+ * each counts its own frames. The first is 0.
+ */
+uint32_t gpuc_frame_get_context(const struct gpuc_frame *frame);
 enum gpuc_delimiter gpuc_frame_get_delimiter(const struct gpuc_frame *frame);
 enum gpuc_view_method gpuc_frame_get_view_method(const struct gpuc_frame *frame);
 /** A set of enum gpuc_frame_flag. */
@@ -484,6 +489,7 @@ void gpuc_frame_set_cpu_time_ms(struct gpuc_frame *frame, double time_ms);
 void gpuc_frame_set_gpu_times(struct gpuc_frame *frame, double start, double end);
 void gpuc_frame_set_process(struct gpuc_frame *frame, uint32_t pid, const char *name);
 void gpuc_frame_set_device(struct gpuc_frame *frame, const char *device);
+void gpuc_frame_set_context(struct gpuc_frame *frame, uint32_t context);
 int gpuc_frame_set_delimiter(struct gpuc_frame *frame, enum gpuc_delimiter delimiter);
 void gpuc_frame_set_flags(struct gpuc_frame *frame, uint32_t flags);
 /** Adds a value, or replaces the one of that name. */

@@ -79,6 +79,11 @@ void gpuc_frame_set_device(struct gpuc_frame *frame, const char *device)
 	text_clean(frame->fields.device, sizeof(frame->fields.device), device);
 }
 
+void gpuc_frame_set_context(struct gpuc_frame *frame, uint32_t context)
+{
+	frame->fields.context = context;
+}
+
 void gpuc_frame_set_gpu_times(struct gpuc_frame *frame, double start, double end)
 {
 	frame->fields.gpu_start_time = start;
@@ -153,6 +158,11 @@ const char *gpuc_frame_get_process(const struct gpuc_frame *frame)
 const char *gpuc_frame_get_device(const struct gpuc_frame *frame)
 {
 	return frame->fields.device;
+}
+
+uint32_t gpuc_frame_get_context(const struct gpuc_frame *frame)
+{
+	return frame->fields.context;
 }
 
 enum gpuc_delimiter gpuc_frame_get_delimiter(const struct gpuc_frame *frame)

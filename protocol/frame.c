@@ -75,8 +75,9 @@ static bool same_fields(const struct frame_fields *a, const struct frame_fields 
 {
 	return a->index == b->index && same_times(a, b) && a->views == b->views &&
 	       a->ui_views == b->ui_views && a->flags == b->flags && a->pid == b->pid &&
-	       a->delimiter == b->delimiter && a->view_method == b->view_method &&
-	       streq(a->process, b->process) && streq(a->device, b->device);
+	       a->context == b->context && a->delimiter == b->delimiter &&
+	       a->view_method == b->view_method && streq(a->process, b->process) &&
+	       streq(a->device, b->device);
 }
 
 static bool same_range(const struct gpuc_range *a, const struct gpuc_range *b)
@@ -141,6 +142,7 @@ int frame_load(struct gpuc_frame *frame, const struct frame *message)
 		.ui_views = record->ui_views,
 		.flags = record->flags,
 		.pid = message->pid,
+		.context = message->context,
 		.delimiter = record->delimiter,
 		.view_method = record->view_method,
 	};
@@ -176,6 +178,7 @@ size_t gpuc_frame_to_json(const struct gpuc_frame *frame, char *buffer, size_t s
 	json_integer(&json, "{\"type\":\"frame\",\"pid\":", fields->pid);
 	json_text(&json, ",\"process\":", fields->process);
 	json_text(&json, ",\"device\":", fields->device);
+	json_integer(&json, ",\"context\":", fields->context);
 	json_integer(&json, ",\"frameIndex\":", fields->index);
 	json_number(&json, ",\"frameBeginTime\":", fields->begin_time);
 	json_number(&json, ",\"timeMs\":", fields->time.number);

@@ -16,7 +16,7 @@ struct frame_fields {
 	uint64_t index;
 	double begin_time, end_time, cpu_time_ms, gpu_start_time, gpu_end_time;
 	struct value time; /* its unit is not used */
-	uint32_t views, ui_views, flags, pid;
+	uint32_t views, ui_views, flags, pid, context;
 	enum gpuc_delimiter delimiter;
 	enum gpuc_view_method view_method;
 	char process[PROCESS_NAME_SIZE];

@@ -160,6 +160,7 @@ static void move_frame(struct wire *wire, struct frame *frame)
 {
 	move_frame_record(wire, &frame->record);
 	wire_u32(wire, &frame->pid);
+	wire_u32(wire, &frame->context);
 	wire_text(wire, &frame->process, PROCESS_NAME_SIZE);
 	wire_text(wire, &frame->device, NAME_SIZE);
 	move_values(wire, &frame->values, &frame->value_count);

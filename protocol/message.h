@@ -175,6 +175,7 @@ struct frame {
 	const char *process;
 	const char *device;
 	uint32_t pid;
+	uint32_t context; /* see gpuc_frame_get_context() */
 	const struct value *values;
 	uint32_t value_count;
 	const struct range *ranges;

@@ -125,12 +125,12 @@ static int append_frame(sd_bus_message *output, const struct message *message,
 
 	if (r >= 0)
 		r = sd_bus_message_append(
-			output, "sssddddssu", frame->process, frame->device,
+			output, "sssddddssuu", frame->process, frame->device,
 			status_name(record->time.status), (double)record->time.coverage,
 			to_ms_unless_zero(record->cpu_interval_ns),
 			to_ms_unless_zero(record->gpu.begin_ns),
 			to_ms_unless_zero(record->gpu.end_ns), delimiter_name(record->delimiter),
-			view_method_name(record->view_method), record->flags);
+			view_method_name(record->view_method), record->flags, frame->context);
 	if (r >= 0)
 		r = append_values(output, frame->values, frame->value_count, columns);
 	if (r >= 0)

@@ -51,7 +51,7 @@ start_caller c
 ask c $manager $name.Manager ReadFrames uuas $untimed 1 1 gpu.power >out
 expect_json "what was not measured is no number" out '.[0].data[0][0] | .[3] == null and
 	.[6:10] == ["marker", "pci-0000:01:00.0", "unsupported", 0] and .[13:15] == ["mark", "marks"] and
-	(.[16][0] | .[0] == "gpu.power" and .[2] == "watts")'
+	(.[17][0] | .[0] == "gpu.power" and .[2] == "watts")'
 
 expect_error "an unknown counter" UnknownCounter 'gpu.powr.*gpu.power' c $card $name.Device Read as 1 gpu.powr
 expect_error "an empty name" InvalidArgs 'empty' c $card $name.Device Read as 1

@@ -29,6 +29,6 @@ expect_json "aggregates" out ".[0] | length == 3 and all(.[0] == $program and .[
 start_caller c
 open_session c $manager Manager OpenFrames 'uasa{sv}' $program 1 pipeline.vertices 1 ranges b 1 >/dev/null
 wait_until heard c 'map(select(.signal == "Frames") | .data[0][]) | any(
-	.[16] == [["pipeline.vertices", 9, "generic", "ok", 1, 0]] and
-	(.[17] | any(.[:3] == ["Main view", "label", 0] and .[4] > 0 and .[5] == "ok")))'
+	.[17] == [["pipeline.vertices", 9, "generic", "ok", 1, 0]] and
+	(.[18] | any(.[:3] == ["Main view", "label", 0] and .[4] > 0 and .[5] == "ok")))'
 echo "ok: counters and ranges"

@@ -45,7 +45,8 @@ START_TEST(json_has_the_documented_form)
 	ck_assert_str_eq(
 		json_of(frame),
 		"{\"type\":\"frame\",\"pid\":4196,\"process\":\"game\","
-		"\"device\":\"pci-0000:03:00.0\",\"frameIndex\":7,\"frameBeginTime\":81250.125,"
+		"\"device\":\"pci-0000:03:00.0\",\"context\":0,"
+		"\"frameIndex\":7,\"frameBeginTime\":81250.125,"
 		"\"timeMs\":4.187,\"renderedViewCount\":2,\"uiViewCount\":1,\"timeStatus\":\"ok\","
 		"\"timeCoverage\":1,\"frameEndTime\":81252,\"cpuFrameTimeMs\":16.667,"
 		"\"gpuStartTime\":81251.5,\"gpuEndTime\":81256.25,\"delimiter\":\"present\","
@@ -115,6 +116,8 @@ static bool change(struct gpuc_frame *frame, int which)
 					     0);
 	case 17:
 		return !gpuc_frame_add_range(frame, "more", GPUC_RANGE_PASS, 1, 1, 1);
+	case 18:
+		return gpuc_frame_set_context(frame, 1), true;
 	default:
 		return false;
 	}
@@ -134,7 +137,7 @@ START_TEST(every_field_counts_in_copies_and_comparisons)
 		ck_assert(gpuc_frame_equal(assigned, copy));
 		ck_assert_int_eq(gpuc_frame_assign(copy, original), 0);
 	}
-	ck_assert_int_eq(which, 18);
+	ck_assert_int_eq(which, 19);
 	gpuc_frame_free(original);
 	ck_assert_str_eq(gpuc_range_get_label(gpuc_frame_get_range(copy, 0)), "shadows");
 	gpuc_frame_free(copy);

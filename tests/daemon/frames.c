@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
+#include <sys/socket.h>
 
 #include "tests/daemon/rig.h"
 
@@ -44,6 +45,36 @@ START_TEST(each_client_gets_every_frame_with_its_own_counters)
 	hang_up(second);
 	while (expect(program, MESSAGE_PLAN).plan.flags & PLAN_FRAMES)
 		;
+	rig_stop();
+}
+END_TEST
+
+static uint32_t context_of(struct end *program, struct end *client)
+{
+	send_frame(program, 0, 0, NULL, 0);
+	return expect(client, MESSAGE_FRAME).frame.context;
+}
+
+START_TEST(feeds_of_one_process_are_told_apart_while_they_overlap)
+{
+	rig_start("", NULL);
+
+	struct end *client = connect_client();
+
+	open_session(client, 1, FRAMES());
+
+	struct end *first = connect_program(geteuid(), 0, FEED(0, counters));
+
+	for (int round = 0; round < 2; round++) {
+		struct end *other = connect_program(geteuid(), 0, FEED(0, counters));
+		struct message message;
+
+		ck_assert_uint_eq(context_of(other, client), 1);
+		ck_assert_uint_eq(context_of(first, client), 0);
+		shutdown(other->fd, SHUT_WR);
+		while (hear(other, &message))
+			;
+	}
 	rig_stop();
 }
 END_TEST
@@ -225,6 +256,7 @@ START_TEST(bad_requests_name_their_cause)
 END_TEST
 
 TEST_MAIN("frames", each_client_gets_every_frame_with_its_own_counters,
+	  feeds_of_one_process_are_told_apart_while_they_overlap,
 	  closing_delivers_all_that_a_tagged_program_sent,
 	  a_stopped_reader_is_told_what_it_lost_and_costs_others_nothing,
 	  a_period_sums_before_it_divides, a_period_takes_no_earlier_frame_and_owns_up_to_late_ones,
