@@ -199,6 +199,37 @@ void client_resume(struct client *client)
 		session_report_losses(session);
 }
 
+bool client_follows_any_program(const struct client *client)
+{
+	list_for_each(struct feed, feed, &client->core->programs, program_link)
+		if (follows(client, &feed->program))
+			return true;
+	return false;
+}
+
+bool client_has_room(const struct client *client)
+{
+	return user_has_room(client->user, RESOURCE_QUEUED_BYTES, 0);
+}
+
+void client_charge_bytes(struct client *client, size_t size)
+{
+	client->user->held[RESOURCE_QUEUED_BYTES] += size;
+}
+
+void client_refund_bytes(struct client *client, size_t size)
+{
+	user_refund(client->user, RESOURCE_QUEUED_BYTES, size);
+}
+
+void client_add_chore(struct client *client, struct chore *chore)
+{
+	if (!list_is_empty(&chore->link))
+		return;
+	list_append(&client->user->chores, &chore->link);
+	timer_hasten(client->user->chore_timer, TIMER_NOW);
+}
+
 void client_attach_observer(struct client *client, struct core *core)
 {
 	client->core = core;

@@ -127,11 +127,6 @@ void core_free(struct core *core)
 	free(core);
 }
 
-bool core_is_ready(const struct core *core)
-{
-	return core->ready;
-}
-
 gid_t core_access_group(const struct core *core)
 {
 	return core->access_group;

@@ -55,9 +55,23 @@ void client_detach(struct client *client);
 int client_request(struct client *client, const struct message *message);
 /* Says that there is room again after stream() refused, so that losses are reported at once. */
 void client_resume(struct client *client);
+/* Whether any program that can send frames is within one of its sessions. */
+bool client_follows_any_program(const struct client *client);
 
-/* Whether the first search for devices is over. Until then requests wait. */
-bool core_is_ready(const struct core *core);
+/* Bytes that a front keeps for a client count against its user's limit. */
+bool client_has_room(const struct client *client);
+void client_charge_bytes(struct client *client, size_t size);
+void client_refund_bytes(struct client *client, size_t size);
+
+/* Work that a front does for a client. Taking it off its list cancels it. */
+struct chore {
+	struct list link;
+	void (*run)(struct chore *chore);
+};
+
+/* Has it run once, from the loop, as soon as its user's share of the time allows. */
+void client_add_chore(struct client *client, struct chore *chore);
+
 /* The group whose members may read everything, or (gid_t)-1. */
 gid_t core_access_group(const struct core *core);
 

@@ -5,7 +5,26 @@
 #include "daemon/core.h"
 #include "daemon/user.h"
 
-#define BURST_NS (100 * NS_PER_MS)
+#define BURST_NS (10 * NS_PER_MS)
+
+static void run_chores(void *data)
+{
+	struct user *user = user_ref(data); /* a chore may end its last connection */
+	uint64_t begin = now_ns(), end = begin, resume;
+
+	while ((resume = user_charge_time(user, begin, end)) <= end &&
+	       !list_is_empty(&user->chores)) {
+		struct chore *chore = container_of(user->chores.next, struct chore, link);
+
+		list_remove(&chore->link);
+		chore->run(chore);
+		begin = end;
+		end = now_ns();
+	}
+	if (!list_is_empty(&user->chores))
+		timer_set(user->chore_timer, resume);
+	user_unref(user);
+}
 
 static struct user *user_get(struct core *core, uid_t uid)
 {
@@ -15,10 +34,13 @@ static struct user *user_get(struct core *core, uid_t uid)
 
 	struct user *user = calloc(1, sizeof(*user));
 
-	if (!user)
+	if (!user || !(user->chore_timer = timer_new(core->loop, run_chores, user))) {
+		free(user);
 		return NULL;
+	}
 	user->core = core;
 	user->uid = uid;
+	list_init(&user->chores);
 	list_append(&core->users, &user->link);
 	return user_ref(user);
 }
@@ -63,6 +85,7 @@ void user_unref(struct user *user)
 	if (!user || --user->references > 0)
 		return;
 	list_remove(&user->link);
+	timer_free(user->chore_timer);
 	free(user);
 }
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Whatever a peer makes the daemon hold or do is charged to its uid, so one user cannot crowd out
- * another. */
+/* What a peer makes the daemon hold or do is charged to its uid, so none can crowd out another. */
 #pragma once
 
 #include <sys/types.h>
@@ -18,6 +17,8 @@ struct user {
 	uint32_t number; /* as the scheduler last knew it */
 	uint64_t held[RESOURCE_COUNT];
 	uint64_t rested_ns; /* when the time that it has used will have been paid off */
+	struct list chores;
+	struct timer *chore_timer;
 };
 
 /* Charges a connection to a uid. Returns 0, or a negative errno with the reason in *why. */

@@ -5,7 +5,7 @@
 #include "daemon/bus/connection.h"
 #include "protocol/util.h"
 
-#define STEPS_PER_TURN 64 /* so that a flood of calls cannot starve the rest of the loop */
+#define TURN_NS NS_PER_MS /* so that a flood of calls cannot starve the rest of the loop */
 #define QUEUED_WRITES_MAX 16
 
 struct bus_connection {
@@ -36,14 +36,16 @@ static void give_up(struct bus_connection *connection)
 
 static void process(struct bus_connection *connection)
 {
-	for (int step = 0; step < STEPS_PER_TURN; step++) {
+	uint64_t end_ns = now_ns() + TURN_NS;
+
+	do {
 		int r = sd_bus_process(connection->sd, NULL);
 
 		if (r < 0)
 			give_up(connection);
 		if (r <= 0 || bus_connection_is_congested(connection->sd))
 			return;
-	}
+	} while (now_ns() < end_ns);
 }
 
 static void on_poll(uv_poll_t *poll, int status, int events)

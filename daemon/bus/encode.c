@@ -29,7 +29,7 @@ void columns_release(struct columns *columns)
 	buffer_release(&columns->items);
 }
 
-static size_t columns_count(const struct columns *columns)
+size_t columns_count(const struct columns *columns)
 {
 	return buffer_size(&columns->items) / sizeof(struct column);
 }

@@ -34,6 +34,7 @@ struct columns {
 };
 
 int columns_add(struct columns *columns, const struct counter_info *counter);
+size_t columns_count(const struct columns *columns);
 void columns_release(struct columns *columns);
 int encode_columns(sd_bus_message *output, const struct columns *columns);
 

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "daemon/bus/job.h"
-#include "daemon/user.h"
 
 #define REQUEST_ID 1
 #define JOBS_PER_CALLER 1024
@@ -14,7 +13,10 @@ static void on_due(uv_timer_t *timer)
 	struct job *job = container_of(timer, struct job, timer);
 
 	job->due_ms = UINT64_MAX;
-	job->kind->wake(job);
+	if (job->attached)
+		client_add_chore(&job->client, &job->chore);
+	else
+		job->kind->wake(job);
 }
 
 void job_wake_at(struct job *job, uint64_t due_ms)
@@ -49,7 +51,7 @@ static int keep(struct job *job, const struct message *message, uint64_t latency
 	size_t cost = encode_cost(buffer_size(&job->inbox) - before, &job->columns);
 
 	job->inbox_cost += cost;
-	job->client.user->held[RESOURCE_QUEUED_BYTES] += cost;
+	client_charge_bytes(&job->client, cost);
 	job->inbox_count += message->type != MESSAGE_LOST;
 	job_wake_at(job, MAX(job_now_ms(job) + latency_ns / NS_PER_MS, job->quiet_until_ms));
 	return 0;
@@ -87,8 +89,7 @@ static bool on_stream(struct client *client, const struct message *message, uint
 {
 	struct job *job = container_of(client, struct job, client);
 
-	if (job->inbox_cost < job->kind->inbox_max &&
-	    user_has_room(client->user, RESOURCE_QUEUED_BYTES, 0) &&
+	if (job->inbox_cost < job->kind->inbox_max && client_has_room(client) &&
 	    keep(job, message, latency_ns) >= 0)
 		return true;
 	job->overflowed = true;
@@ -100,7 +101,7 @@ static const struct client_ops ops = { on_reply, on_stream };
 
 void job_inbox_emptied(struct job *job)
 {
-	user_refund(job->client.user, RESOURCE_QUEUED_BYTES, job->inbox_cost);
+	client_refund_bytes(&job->client, job->inbox_cost);
 	job->inbox_cost = job->inbox_count = 0;
 	if (job->inbox.capacity > KEPT_CAPACITY)
 		buffer_release(&job->inbox);
@@ -110,36 +111,43 @@ void job_inbox_emptied(struct job *job)
 	}
 }
 
-void job_submit(struct job *job)
+static void make_request(struct job *job)
 {
 	struct message request;
-	const char *why;
 
-	if (!job->caller->is_known) {
-		job_fail(job, EACCES, "the bus does not say which user is calling");
-		return;
-	}
 	/* Reading it back gives it the same checks as a request from the socket. */
-	if (message_read(&job->request, MESSAGE_SIZE_MAX, &request) <= 0) {
+	if (message_read(&job->request, MESSAGE_SIZE_MAX, &request) <= 0)
 		job_fail(job, EINVAL, "a counter or device name holds a control character");
-		return;
-	}
+	else if (!job->opens_stream && !client_has_room(&job->client))
+		job_fail(job, EDQUOT, JOB_NO_ROOM); /* a list cannot be thinned out later */
+	else
+		client_request(&job->client, &request);
+	buffer_release(&job->request);
+}
+
+static void take_turn(struct chore *chore)
+{
+	struct job *job = container_of(chore, struct job, chore);
+
+	if (buffer_size(&job->request) > 0)
+		make_request(job);
+	else
+		job->kind->wake(job);
+}
+
+void job_submit(struct job *job)
+{
+	const char *why = "the bus does not say which user is calling";
+
 	job->client = (struct client){ .ops = &ops, .peer = job->caller->peer };
 
-	int r = client_attach(&job->client, job->caller->bus->core, &why);
+	int r = job->caller->is_known ? client_attach(&job->client, job->caller->bus->core, &why)
+				      : -EACCES;
 
-	if (r < 0) {
-		job_fail(job, -r, why);
-		return;
-	}
+	if (r < 0)
+		return job_fail(job, -r, why);
 	job->attached = true;
-
-	/* A stream can be thinned out later, but a list cannot. */
-	if (job->opens_stream || user_has_room(job->client.user, RESOURCE_QUEUED_BYTES, 0))
-		client_request(&job->client, &request);
-	else
-		job_fail(job, EDQUOT, JOB_NO_ROOM);
-	buffer_release(&job->request);
+	client_add_chore(&job->client, &job->chore);
 }
 
 void job_close(struct job *job)
@@ -185,6 +193,8 @@ int job_new(struct bus *bus, const struct job_kind *kind, sd_bus_message *call,
 	job->caller = caller;
 	job->call = sd_bus_message_ref(call);
 	job->due_ms = UINT64_MAX;
+	job->chore.run = take_turn;
+	list_init(&job->chore.link);
 	uv_timer_init(bus->loop, &job->timer);
 	list_append(&caller->jobs, &job->link);
 	caller->job_count++;
@@ -204,9 +214,10 @@ void job_free(struct job *job)
 	struct bus_caller *caller = job->caller;
 
 	if (job->attached) {
-		user_refund(job->client.user, RESOURCE_QUEUED_BYTES, job->inbox_cost);
+		client_refund_bytes(&job->client, job->inbox_cost);
 		client_detach(&job->client);
 	}
+	list_remove(&job->chore.link);
 	list_remove(&job->link);
 	if (--caller->job_count == 0)
 		caller_free(caller);

@@ -2,7 +2,8 @@
 /*
  * One method call that needs the core, and the session that it may become. A job is a client of the
  * core with a single request. It only notes what the core says, and its kind acts on that later,
- * from the loop, where it is free to call the core again.
+ * from the loop, where it is free to call the core again. Both the request and that work come out
+ * of its user's share of the time.
  */
 #pragma once
 
@@ -27,8 +28,9 @@ struct job {
 	struct client client;
 	bool attached;
 	sd_bus_message *call;  /* the one that awaits an answer, if any */
-	struct buffer request; /* until the caller is known */
+	struct buffer request; /* until it has been made */
 
+	struct chore chore;
 	uv_timer_t timer;
 	uint64_t due_ms;
 	uint64_t quiet_until_ms; /* the stream does not wake it sooner */

@@ -11,6 +11,7 @@
 #define BATCH_BYTES_MAX (2U << 20)
 #define SIGNAL_SPACING_MS 20 /* whatever latency was asked for: the bus is everyone's */
 #define STALLED_RETRY_MS 100
+#define LISTED_SESSIONS_MAX 32
 #define PATH_NAME_SIZE (SD_BUS_MAXIMUM_NAME_LENGTH + 24)
 
 static const struct stream {
@@ -259,16 +260,24 @@ static int find(sd_bus *sd, const char *path, const char *interface, void *data,
 	return 0;
 }
 
+/* sd-bus describes all of them in one go, which no user is charged for, so they must be few. */
 static int enumerate(sd_bus *sd, const char *prefix, void *data, char ***ret, sd_bus_error *error)
 {
 	struct list *jobs = own_jobs(data);
-	struct paths paths = { 0 };
+	char **paths = calloc(LISTED_SESSIONS_MAX + 1, sizeof(*paths));
+	size_t count = 0, counters = 0;
 
-	if (jobs)
-		list_for_each(struct job, job, jobs, link)
-			if (as_object(job))
-				paths_add(&paths, as_object(job)->path);
-	return paths_take(&paths, ret);
+	*ret = paths;
+	if (!paths || !jobs)
+		return paths ? 0 : -ENOMEM;
+	list_for_each(struct job, job, jobs, link) {
+		counters += columns_count(&job->columns);
+		if (count == LISTED_SESSIONS_MAX || counters > SESSION_COUNTERS_MAX)
+			break;
+		if (as_object(job) && (paths[count] = strdup(as_object(job)->path)))
+			count++;
+	}
+	return 0;
 }
 
 int sessions_export(struct bus *bus)

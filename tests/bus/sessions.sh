@@ -69,6 +69,17 @@ wait_until heard other 'any(.signal == "Closed" and (.data[0] | endswith(".Stopp
 wait_until heard other 'any(.error // "" | endswith(".Stopping"))'
 echo "ok: a daemon that stops says so to sessions and calls"
 
+start_bus_daemon --sysroot sysroot
+start_caller many
+for _ in {1..40}; do
+	echo "$manager $name.Manager OpenFrames uasa{sv} 0 0 0"
+done >many.input
+wait_until heard many 'map(select(.reply)) | length == 40'
+ask many $manager org.freedesktop.DBus.ObjectManager GetManagedObjects >out
+expect_json "many sessions do not make a long list" out '.[0].data[0] | length == 1 + 32'
+kill $daemon
+wait $daemon
+
 printf '[limits]\nsessions = 1\n' >settings
 gpucd --socket "$GPUC_SOCKET" --sysroot sysroot --config settings &
 wait_until name_is_owned $name
