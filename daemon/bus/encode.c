@@ -307,6 +307,8 @@ const char *encode_error_name(int code)
 		return BUS_NAME ".Error.UnknownDevice";
 	case ESRCH:
 		return BUS_NAME ".Error.UnknownProcess";
+	case ENODATA:
+		return BUS_NAME ".Error.NoLayer";
 	case EBUSY:
 		return BUS_NAME ".Error.Busy";
 	case ESHUTDOWN:

@@ -10,7 +10,7 @@ struct query_job {
 	struct job job;
 	const struct encoding *encoding;
 	uint32_t skip, count;
-	bool partial;
+	bool partial, names_process;
 	uint64_t deadline_ms; /* counted from the grant, since a password may come before that */
 };
 
@@ -65,6 +65,11 @@ static bool has_enough(struct query_job *query)
 		job_fail(job, EDQUOT, JOB_NO_ROOM);
 	else if (!query->partial)
 		job_fail(job, ETIMEDOUT, "the device gave no reading within 5 s");
+	else if (query->names_process && job->inbox_count == 0 &&
+		 !client_follows_any_program(&job->client))
+		job_fail(job, ENODATA,
+			 "that process has no Vulkan device under the layer; "
+			 "start it with GPUC_ENABLE=1 in its environment");
 	return true;
 }
 
@@ -102,5 +107,6 @@ int query_start(struct bus *bus, sd_bus_message *call, const struct query *query
 	started->skip = query->skip;
 	started->count = query->count;
 	started->partial = query->partial;
+	started->names_process = job->opens_stream && query->request.request.pid;
 	return 1;
 }

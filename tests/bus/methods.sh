@@ -34,8 +34,12 @@ call $card Device ReadCgroups >out
 expect_json "use by cgroup" out ".[0] | length == 1 and .[0][3] == \"/user-$UID.slice\"
 	and (.[0][4] | any(.[:2] == [\"memory.resident\", 4194304]))"
 
-call $manager Manager GetFrames uu $daemon 1 >silent &
+start_program marker 100
+kill -STOP $program
+call $manager Manager GetFrames uu $program 1 >silent &
 silent=$!
+start_caller patient
+echo "$manager $name.Manager GetFrames uu $daemon 1" >patient.input
 
 start_program marker 100
 untimed=$program
@@ -68,6 +72,9 @@ expect_refusal "too many names" "use a glob" busctl call $name $card $name.Devic
 
 wait $silent
 expect_equal "a process without frames gives none, in the end" "$(<silent)" '[]'
+wait_until heard patient 'length == 1'
+expect_json "one without the layer is told how to get it" patient.json \
+	'.[0] | (.error | endswith(".NoLayer")) and (.data[0] | test("GPUC_ENABLE=1"))'
 
 expect_refusal "a second daemon" "another gpucd has the name" \
 	gpucd --socket second --bus system --sysroot sysroot
