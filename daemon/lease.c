@@ -85,16 +85,12 @@ static bool lock_device(struct device *device)
 	return true;
 }
 
+/* A process that we cannot see is taken to be running. */
 static uint64_t cpu_time(const struct feed *feed)
 {
-	struct timespec time;
-	clockid_t clock;
+	uint64_t used = process_cpu_ns(feed->program.pid);
 
-	/* A process that we cannot see is taken to be running. */
-	if (feed->program.pid == 0 || clock_getcpuclockid(feed->program.pid, &clock) != 0 ||
-	    clock_gettime(clock, &time) < 0)
-		return now_ns();
-	return timespec_to_ns(time);
+	return used ? used : now_ns();
 }
 
 /* A process that has used no CPU time has submitted nothing. */

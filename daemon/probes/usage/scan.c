@@ -175,17 +175,6 @@ static void scan_process(int proc, struct process *process)
 	buffer_release(&known);
 }
 
-static uint64_t cpu_time(uint32_t pid)
-{
-	struct timespec time;
-	clockid_t clock;
-
-	if (!scan.is_live || clock_getcpuclockid((pid_t)pid, &clock) != 0 ||
-	    clock_gettime(clock, &time) < 0)
-		return 0;
-	return timespec_to_ns(time);
-}
-
 /* Since Linux 6.2, the size of /proc/PID/fd is the number of descriptors. */
 static uint64_t shape(int proc, uint32_t pid)
 {
@@ -202,7 +191,7 @@ static uint64_t shape(int proc, uint32_t pid)
 
 static void update_process(int proc, struct process *process)
 {
-	uint64_t cpu_ns = cpu_time(process->pid);
+	uint64_t cpu_ns = scan.is_live ? process_cpu_ns((pid_t)process->pid) : 0;
 
 	if (process->is_scanned && cpu_ns && cpu_ns == process->cpu_ns)
 		return;
