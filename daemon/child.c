@@ -64,6 +64,11 @@ void child_stop(struct child *child, void (*gone)(void *data), void *data)
 	child->stopped = true;
 }
 
+pid_t child_pid(const struct child *child)
+{
+	return child->process.pid;
+}
+
 static int spawn(uv_loop_t *loop, char *path, const char *sysroot, int socket, struct child **ret)
 {
 	char sysroot_option[] = "--sysroot";

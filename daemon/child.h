@@ -13,6 +13,7 @@ struct child;
  */
 int child_start(uv_loop_t *loop, const char *name, const char *sysroot, bool may_use_unit,
 		struct child **ret);
+pid_t child_pid(const struct child *child);
 
 /*
  * Call after closing the socket, which tells the probe to put the hardware back and exit. One that

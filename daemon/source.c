@@ -11,12 +11,14 @@
 #include "daemon/source.h"
 
 #define SEARCH_PATIENCE_NS (15 * NS_PER_S)
+#define SEARCH_STALL_NS (3 * NS_PER_S)
+#define SEARCH_CHECK_NS (500 * NS_PER_MS)
 #define SEARCH_LIFETIME_NS (2 * NS_PER_S)
 #define SILENCE_MAX_NS (6 * NS_PER_S)
 #define CHECK_INTERVAL_NS (2 * NS_PER_S)
 #define LINGER_NS (250 * NS_PER_MS) /* spares a restart between one short session and the next */
 #define FIRST_BACKOFF_NS (100 * NS_PER_MS)
-#define LAST_SEARCH_BACKOFF_NS (400 * NS_PER_MS)
+#define LAST_AWAITED_BACKOFF_NS (400 * NS_PER_MS)
 #define LAST_BACKOFF_NS (30 * NS_PER_S)
 
 /* Each is the program gpucd-probe-NAME. */
@@ -43,10 +45,14 @@ struct source {
 	struct sender sender;
 	struct child *child; /* stays until the process has gone */
 	struct timer *timer;
-	bool search_wanted;
-	bool lists;  /* it was started to search, rather than to read */
-	bool failed; /* and has not found its devices since */
+	bool search_wanted; /* for its own sake, rather than in order to read */
+	bool overdue;       /* requests no longer wait for its search */
+	bool failed;        /* and has not found its devices since */
 	uint64_t started_ns, backoff_ns;
+
+	/* While it searches. */
+	pid_t pid;
+	uint64_t cpu_ns, progressed_ns;
 };
 
 const char *source_name(const struct source *source)
@@ -112,10 +118,9 @@ void source_fail(struct source *source, const char *what_it_did)
 {
 	bool was_healthy = now_ns() > source->started_ns + LAST_BACKOFF_NS;
 
-	/* No session can need devices that are not known, so only this brings another search. */
-	source->search_wanted = source->state == SOURCE_SEARCHING && source->lists &&
-				now_ns() < source->started_ns + SEARCH_PATIENCE_NS &&
-				source->backoff_ns < LAST_SEARCH_BACKOFF_NS;
+	/* A search that keeps failing goes on unawaited, and in the end only when prompted. */
+	source->overdue |= source->backoff_ns >= LAST_AWAITED_BACKOFF_NS;
+	source->search_wanted &= source->backoff_ns < LAST_BACKOFF_NS;
 
 	log_warning("the %s probe %s", source_name(source), what_it_did);
 	stop(source);
@@ -145,9 +150,9 @@ static void finish_search(struct source *source)
 		if (feed && !feed->connection)
 			feed_free(feed);
 	}
-	source->failed = false;
-	if (source->lists)
+	if (source->search_wanted)
 		source->backoff_ns = 0;
+	source->search_wanted = source->overdue = source->failed = false;
 	enter(source, SOURCE_RUNNING, CHECK_INTERVAL_NS);
 }
 
@@ -155,8 +160,11 @@ static int on_message(void *data, const struct message *message)
 {
 	struct source *source = data;
 
-	if (message->type == MESSAGE_HELLO)
+	if (message->type == MESSAGE_HELLO) {
+		if (!source->child)
+			source->pid = (pid_t)message->hello.tag;
 		return message->hello.version == PROTOCOL_VERSION ? 0 : -EPROTONOSUPPORT;
+	}
 	if (message->type != MESSAGE_DONE || message->id != 0)
 		return sender_handle(&source->sender, message);
 	finish_search(source);
@@ -185,16 +193,33 @@ static void start(struct source *source)
 	int fd = child_start(core->loop, source_name(source), core->sysroot, core->serves_everyone,
 			     &source->child);
 
-	source->lists = source->search_wanted;
-	source->search_wanted = false;
-	source->started_ns = now_ns();
-	if (fd == -ENOENT && !is_needed(source))
+	source->pid = source->child ? child_pid(source->child) : 0;
+	source->started_ns = source->progressed_ns = now_ns();
+	if (fd == -ENOENT && !is_needed(source)) {
+		source->search_wanted = false;
 		return core_changed(core);
+	}
 	if (fd >= 0)
 		source->sender.connection = connection_new(core, fd, NULL, &ops, source);
 	if (!source->sender.connection)
 		return source_fail(source, "could not be started");
-	enter(source, SOURCE_SEARCHING, SEARCH_PATIENCE_NS);
+	enter(source, SOURCE_SEARCHING, SEARCH_CHECK_NS);
+}
+
+/* A slow search is worth waiting for, but not one that has stopped using CPU time. */
+static void check_search(struct source *source)
+{
+	uint64_t now = now_ns(), cpu = process_cpu_ns(source->pid);
+	bool too_long = now >= source->started_ns + SEARCH_PATIENCE_NS;
+
+	if (!cpu || cpu != source->cpu_ns)
+		source->progressed_ns = now;
+	source->cpu_ns = cpu;
+	source->overdue |= too_long || now >= source->progressed_ns + SEARCH_STALL_NS;
+	if (too_long)
+		source_fail(source, "hung while it looked for devices");
+	else
+		enter(source, SOURCE_SEARCHING, SEARCH_CHECK_NS);
 }
 
 static bool has_gone_silent(const struct feed *feed, uint64_t now)
@@ -230,7 +255,7 @@ static void on_timer(void *data)
 	struct source *source = data;
 
 	if (source->state == SOURCE_SEARCHING)
-		source_fail(source, "hung while it looked for devices");
+		check_search(source);
 	else if (source->state == SOURCE_RUNNING && has_hung(source))
 		source_fail(source, "stopped reading");
 	else if (source->state == SOURCE_RUNNING)
@@ -284,14 +309,15 @@ void sources_search(struct core *core)
 void sources_refresh(struct core *core)
 {
 	list_for_each(struct source, source, &core->sources, link)
-		if (source->kind->reads_files && source->started_ns + SEARCH_LIFETIME_NS < now_ns())
+		if ((source->kind->reads_files || source->overdue) &&
+		    source->started_ns + SEARCH_LIFETIME_NS < now_ns())
 			want_search(source);
 }
 
 bool sources_are_searching(const struct core *core)
 {
 	list_for_each(struct source, source, &core->sources, link)
-		if (source->search_wanted || (source->state == SOURCE_SEARCHING && source->lists))
+		if (source->search_wanted && !source->overdue)
 			return true;
 	return false;
 }

@@ -18,8 +18,9 @@ void sources_restart(struct core *core);
 
 /* Has every probe that is not running look for devices again. */
 void sources_search(struct core *core);
-/* The same for those whose search is cheap and wakes nothing, unless they have just done so. */
+/* The same for those whose search is cheap or has failed, unless they have just done so. */
 void sources_refresh(struct core *core);
+/* Whether a search is going on that is worth waiting for. */
 bool sources_are_searching(const struct core *core);
 
 void source_fail(struct source *source, const char *what_it_did);

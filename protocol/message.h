@@ -71,7 +71,8 @@ enum role {
 struct hello {
 	uint32_t version;
 	uint32_t role;
-	uint64_t tag; /* a program's $GPUC_TAG, which `gpuc run` sets in hexadecimal, or 0 */
+	uint64_t tag; /* a program's $GPUC_TAG, which `gpuc run` sets in hexadecimal; a probe's pid
+		       */
 };
 
 /* What the daemon's hello says instead. */

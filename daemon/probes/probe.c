@@ -176,7 +176,7 @@ void probe_main(const struct source *source, int argc, char **argv)
 	/* A lane waits for a slow daemon, and misses ticks, rather than queue without end. */
 	fcntl(DAEMON_FD, F_SETFL, 0);
 	send_now((struct message){ .type = MESSAGE_HELLO,
-				   .hello = { PROTOCOL_VERSION, ROLE_PROBE, 0 } });
+				   .hello = { PROTOCOL_VERSION, ROLE_PROBE, (uint64_t)getpid() } });
 	probe_start_thread(run_discovery, NULL);
 
 	for (;;) {

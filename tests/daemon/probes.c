@@ -138,6 +138,31 @@ START_TEST(a_probe_that_crashes_in_its_search_searches_again)
 }
 END_TEST
 
+START_TEST(a_search_that_hangs_holds_no_list_up_and_is_tried_again)
+{
+	struct message message;
+
+	rig_start("", PROBE);
+
+	struct end *client = connect_client();
+
+	sleep_until(now_ns() + 2500 * NS_PER_MS);
+	say(client, (struct message){ .type = MESSAGE_LIST_DEVICES, .id = 1 });
+
+	struct end *hung = rig_accept_silent_probe();
+
+	expect(client, MESSAGE_DEVICE);
+	expect(client, MESSAGE_DONE);
+	say(client, (struct message){ .type = MESSAGE_WATCH_DEVICES, .id = 2 });
+	expect(client, MESSAGE_DEVICE);
+	expect(client, MESSAGE_DONE);
+	ck_assert(!hear(hung, &message));
+	rig_accept_probe(NULL);
+	expect(client, MESSAGE_DEVICE_GONE);
+	rig_stop();
+}
+END_TEST
+
 START_TEST(a_hung_probe_fails_and_is_restarted)
 {
 	rig_start("", PROBE);
@@ -253,6 +278,8 @@ END_TEST
 
 TEST_MAIN("probes", clients_share_readings_and_keep_their_own_periods,
 	  point_readings_need_not_wait_for_a_period, a_crashed_probe_gives_one_gap_and_is_restarted,
-	  a_probe_that_crashes_in_its_search_searches_again, a_hung_probe_fails_and_is_restarted,
-	  suspend_gives_one_gap_and_a_fresh_probe, watchers_hear_of_a_device_that_goes,
-	  unlisted_names_are_put_to_the_probe, a_frame_waits_for_the_readings_under_its_gpu_work)
+	  a_probe_that_crashes_in_its_search_searches_again,
+	  a_search_that_hangs_holds_no_list_up_and_is_tried_again,
+	  a_hung_probe_fails_and_is_restarted, suspend_gives_one_gap_and_a_fresh_probe,
+	  watchers_hear_of_a_device_that_goes, unlisted_names_are_put_to_the_probe,
+	  a_frame_waits_for_the_readings_under_its_gpu_work)
