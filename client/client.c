@@ -259,7 +259,11 @@ const char *gpuc_client_get_socket_path(const struct gpuc_client *client)
 		return NULL;
 	if (*client->route.chosen)
 		return client->route.chosen;
-	return streq(peer.sun_path, client->route.user) ? client->route.user : SYSTEM_SOCKET_PATH;
+
+	/* The daemon binds a longer name, and renames the socket once it listens. */
+	bool is_own = *client->route.user && has_prefix(peer.sun_path, client->route.user);
+
+	return is_own ? client->route.user : SYSTEM_SOCKET_PATH;
 }
 
 int gpuc_client_connect(struct gpuc_client *client)

@@ -92,17 +92,13 @@ static int remove_dead_socket(const char *path)
 	return unlink(path) < 0 ? -errno : 0;
 }
 
-static int make_socket(const char *path, bool for_everyone)
+static int listen_at(const char *path, bool for_everyone)
 {
 	struct sockaddr_un address;
 	int r = socket_address(path, &address);
 
-	if (r < 0)
-		return r;
-
-	autoclose int directory = lock_directory(path, for_everyone);
-
-	r = directory < 0 ? directory : remove_dead_socket(path);
+	if (r == 0)
+		r = remove_dead_socket(path);
 	if (r < 0)
 		return r;
 
@@ -113,6 +109,26 @@ static int make_socket(const char *path, bool for_everyone)
 	    listen(fd, SOMAXCONN) < 0)
 		r = -errno;
 	umask(mask);
+	return r < 0 ? r : take_fd(&fd);
+}
+
+/* It gets its name once it listens, so that whoever sees it can connect. */
+static int make_socket(const char *path, bool for_everyone)
+{
+	char draft[SOCKET_PATH_SIZE];
+
+	if ((size_t)snprintf(draft, sizeof(draft), "%s~", path) >= sizeof(draft))
+		return -ENAMETOOLONG;
+
+	autoclose int directory = lock_directory(path, for_everyone);
+	int r = directory < 0 ? directory : remove_dead_socket(path);
+	autoclose int fd = r < 0 ? r : listen_at(draft, for_everyone);
+
+	if (fd < 0)
+		return fd;
+	if (link(draft, path) < 0)
+		r = errno == EEXIST ? -EADDRINUSE : -errno;
+	unlink(draft);
 	return r < 0 ? r : take_fd(&fd);
 }
 

@@ -140,8 +140,6 @@ END_TEST
 
 START_TEST(a_search_that_hangs_holds_no_list_up_and_is_tried_again)
 {
-	struct message message;
-
 	rig_start("", PROBE);
 
 	struct end *client = connect_client();
@@ -156,7 +154,7 @@ START_TEST(a_search_that_hangs_holds_no_list_up_and_is_tried_again)
 	say(client, (struct message){ .type = MESSAGE_WATCH_DEVICES, .id = 2 });
 	expect(client, MESSAGE_DEVICE);
 	expect(client, MESSAGE_DONE);
-	ck_assert(!hear(hung, &message));
+	hang_up(hung);
 	rig_accept_probe(NULL);
 	expect(client, MESSAGE_DEVICE_GONE);
 	rig_stop();
