@@ -235,6 +235,7 @@ struct bracket *bracket_start(struct queue *queue, struct group group, struct fr
 	bracket->frame = frame;
 	bracket->signal = signal;
 	bracket->fence = VK_NULL_HANDLE;
+	bracket->serial = ++device->last_bracket;
 	bracket->submit_ns = now;
 	bracket->is_void = false;
 	array_clear(&bracket->segments);

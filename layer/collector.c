@@ -21,18 +21,27 @@ struct pause {
 	uint64_t timeout_ns;
 };
 
+/* The GPU's timestamp at one moment of our clock. */
+struct calibration {
+	uint64_t ticks, ns; /* 0 if the driver failed */
+};
+
+static bool needs_calibration(const struct device *device, uint64_t now, uint64_t age_max_ns)
+{
+	return device->features.calibration && !device->is_lost &&
+	       (!device->clock.ns || now >= device->clock.ns + age_max_ns);
+}
+
 /* Reads the GPU's clock between two readings of ours, and keeps the quickest try. */
-static void calibrate(struct device *device, uint64_t now, uint64_t age_max_ns)
+static struct calibration read_clocks(struct device *device)
 {
 	VkCalibratedTimestampInfoEXT domain = {
 		.sType = VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT,
 		.timeDomain = VK_TIME_DOMAIN_DEVICE_EXT,
 	};
+	struct calibration best = { 0 };
 	uint64_t quickest = UINT64_MAX;
 
-	if (!device->features.calibration ||
-	    (device->clock.ns && now < device->clock.ns + age_max_ns))
-		return;
 	for (int i = 0; i < CALIBRATION_TRIES; i++) {
 		uint64_t ticks, deviation, before = now_ns();
 		VkResult result = device->vk.GetCalibratedTimestampsEXT(device->handle, 1, &domain,
@@ -41,10 +50,28 @@ static void calibrate(struct device *device, uint64_t now, uint64_t age_max_ns)
 
 		if (result == VK_SUCCESS && took < quickest) {
 			quickest = took;
-			gpu_clock_set(&device->clock, ticks, device->timestamp_bits,
-				      before + took / 2);
+			best = (struct calibration){ ticks, before + took / 2 };
 		}
 	}
+	return best;
+}
+
+static void calibrate(struct device *device, struct calibration calibration)
+{
+	if (calibration.ns > device->clock.ns)
+		gpu_clock_set(&device->clock, calibration.ticks, device->timestamp_bits,
+			      calibration.ns);
+}
+
+/* It takes system calls, which the program must not wait for. */
+static void calibrate_unlocked(struct device *device)
+{
+	pthread_mutex_unlock(&device->lock);
+
+	struct calibration calibration = read_clocks(device);
+
+	pthread_mutex_lock(&device->lock);
+	calibrate(device, calibration);
 }
 
 void collector_note_loss(struct device *device)
@@ -73,8 +100,9 @@ void collect_up_to(struct queue *queue, uint64_t reached)
 		if (bracket->signal > reached && !bracket->is_void)
 			break;
 		/* Rarely: the thread renews it sooner. */
-		if (bracket->frame && !bracket->is_void)
-			calibrate(queue->device, now, 2 * CALIBRATION_PERIOD_NS);
+		if (bracket->frame && !bracket->is_void &&
+		    needs_calibration(queue->device, now, 3 * CALIBRATION_PERIOD_NS))
+			calibrate(queue->device, read_clocks(queue->device));
 		bracket_finish(queue, bracket, now);
 	}
 }
@@ -141,16 +169,22 @@ static struct pause plan_pause(struct device *device, bool saw_work, uint64_t un
 	return (struct pause){ .timeout_ns = is_active ? LONGEST_PERIOD_NS : until_expiry_ns };
 }
 
+static bool has_new_work(const struct device *device)
+{
+	return MAX(device->last_submit_ns, device->frames.last_end_ns) >=
+	       device->collector.last_round_ns;
+}
+
 static struct pause run_round(struct device *device)
 {
 	pthread_mutex_lock(&device->lock);
 
-	uint64_t now = now_ns();
-	bool saw_work = MAX(device->last_submit_ns, device->frames.last_end_ns) >=
-			device->collector.last_round_ns;
+	if (has_new_work(device) && needs_calibration(device, now_ns(), CALIBRATION_PERIOD_NS))
+		calibrate_unlocked(device);
 
-	if (saw_work && !device->is_lost)
-		calibrate(device, now, CALIBRATION_PERIOD_NS);
+	uint64_t now = now_ns();
+	bool saw_work = has_new_work(device);
+
 	collect(device);
 
 	uint64_t expiry = frames_expire(&device->frames, now);

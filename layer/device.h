@@ -39,6 +39,7 @@ struct device {
 	atomic_uint wanted_statistics;
 	atomic_bool program_counts_statistics; /* only one such query may be active at a time */
 	atomic_uint running;                   /* brackets that the GPU has not finished */
+	_Atomic uint64_t last_bracket;         /* the serial of the last to start */
 	atomic_bool suspends_passes; /* so a command buffer may have to start by resuming one */
 	struct feed feed;
 	struct lease lease;

@@ -18,7 +18,7 @@ struct bracket {
 	struct frame_state *frame; /* NULL if nobody wants the results */
 	uint64_t signal;           /* the queue's timeline reaches this once it has finished */
 	VkFence fence;             /* the program's, if this was the last bracket of its call */
-	uint64_t submit_ns;
+	uint64_t serial, submit_ns;
 	bool is_void;          /* it never reached the GPU */
 	uint32_t buffer_count; /* the program's */
 	struct buffer samples; /* struct capture_sample *, of hardware counters */

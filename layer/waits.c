@@ -9,7 +9,7 @@
 struct fences {
 	const VkFence *handles; /* all signalled, if the call succeeds */
 	uint32_t count;
-	uint64_t since_ns; /* another thread may submit one again before we get to look */
+	uint64_t last_bracket; /* another thread may submit one again before we get to look */
 };
 
 static bool is_among(VkFence fence, const struct fences *fences)
@@ -29,7 +29,7 @@ static bool collect_by_fences(struct device *device, const struct fences *fences
 		uint64_t reached = 0;
 
 		list_for_each(struct bracket, bracket, &queue->running, link)
-			if (bracket->submit_ns < fences->since_ns && !bracket->is_void &&
+			if (bracket->serial <= fences->last_bracket && !bracket->is_void &&
 			    is_among(bracket->fence, fences))
 				reached = bracket->signal;
 		if (reached)
@@ -59,7 +59,7 @@ static struct fences before_wait(struct device *device, const VkFence *handles, 
 {
 	if (!device->running || device->exports_fences)
 		return (struct fences){ 0 };
-	return (struct fences){ handles, count, now_ns() };
+	return (struct fences){ handles, count, device->last_bracket };
 }
 
 VkResult hook_WaitForFences(VkDevice handle, uint32_t count, const VkFence *handles, VkBool32 all,
