@@ -83,3 +83,8 @@ use_scripted_gpu() {
 	export VK_LAYER_PATH=$scratch:/usr/share/vulkan/explicit_layer.d
 	export VK_INSTANCE_LAYERS=VK_LAYER_GPUC_scripted${VK_INSTANCE_LAYERS:+:$VK_INSTANCE_LAYERS}
 }
+
+# Before a program: the file `allocations` then grows by a byte for each that the layer makes.
+# shellcheck disable=SC2034
+count_allocations=(env ALLOCATIONS="$scratch/allocations"
+	LD_PRELOAD="$GPUC_BUILD/tests/layer/.libs/count-allocations.so")

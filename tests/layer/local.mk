@@ -14,7 +14,8 @@ tests_layer_outline_LDADD = $(LAYER_TEST_LIBS)
 
 THREADED_TESTS += tests/layer/containers
 
-check_LTLIBRARIES += tests/layer/scripted-gpu.la
+check_LTLIBRARIES += tests/layer/count-allocations.la tests/layer/scripted-gpu.la
+tests_layer_count_allocations_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 tests_layer_scripted_gpu_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 
 layer_shell_tests = \
@@ -24,6 +25,7 @@ layer_shell_tests = \
 	tests/layer/odd-gpus.sh \
 	tests/layer/lifetime.sh \
 	tests/layer/programs.sh \
-	tests/layer/statistics.sh
+	tests/layer/statistics.sh \
+	tests/layer/steady.sh
 TESTS += $(layer_unit_tests) $(layer_shell_tests)
 EXTRA_DIST += tests/layer/lib.sh $(layer_shell_tests)
