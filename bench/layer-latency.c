@@ -1,19 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* Times how long the caller's next frames take from the GPU's last work to an unbatched client. */
 #include <gpuc.h>
-#include <stdio.h>
 
-#include "protocol/util.h"
+#include "bench/measure.h"
 
 #define WARM_UP 100
 #define FRAMES 2000
 #define PATIENCE_MS 30000
-
-static int compare(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
 
 static bool next_delay(struct gpuc_client *client, double *ret_us)
 {
@@ -35,7 +28,7 @@ static bool next_delay(struct gpuc_client *client, double *ret_us)
 static bool measure(struct gpuc_client *client, struct gpuc_request *request)
 {
 	static double delays[WARM_UP + FRAMES];
-	double *sorted = delays + WARM_UP;
+	double *kept = delays + WARM_UP;
 	struct gpuc_session *session;
 
 	gpuc_request_set_latency_ns(request, 0);
@@ -44,9 +37,9 @@ static bool measure(struct gpuc_client *client, struct gpuc_request *request)
 	for (size_t i = 0; i < ARRAY_LENGTH(delays); i++)
 		if (!next_delay(client, &delays[i]))
 			return false;
-	qsort(sorted, FRAMES, sizeof(*sorted), compare);
-	printf("  p50 %.0f us, p99 %.0f us, longest %.0f us, over %d frames\n", sorted[FRAMES / 2],
-	       sorted[FRAMES * 99 / 100], sorted[FRAMES - 1], FRAMES);
+	printf("  p50 %.0f us, p99 %.0f us, longest %.0f us, over %d frames\n",
+	       percentile(kept, FRAMES, 0.5), percentile(kept, FRAMES, 0.99),
+	       percentile(kept, FRAMES, 1), FRAMES);
 	return true;
 }
 

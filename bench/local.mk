@@ -1,6 +1,7 @@
 check_PROGRAMS += bench/layer-latency
 bench_layer_latency_LDADD = client/libgpuc.la
-EXTRA_DIST += bench/layer.sh
+EXTRA_DIST += bench/contenders.bash bench/layer.sh bench/layer-idle.sh bench/layer-memory.sh \
+	bench/layer-thread.sh
 EXTRA_DIST += bench/recordings.sh
 check_PROGRAMS += bench/sensor-load
 bench_sensor_load_LDADD = client/libgpuc.la

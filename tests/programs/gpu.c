@@ -99,7 +99,7 @@ static void require_frame_boundary(VkPhysicalDevice physical)
 
 static bool uses_timelines(void)
 {
-	return options.wait_ms || options.hold || options.unknown_structures;
+	return options.wait_ms || options.hold || options.signal || options.unknown_structures;
 }
 
 static void create_device(struct gpu *gpu)
@@ -183,7 +183,7 @@ static VkQueryPool queries_new(struct gpu *gpu, VkQueryType type)
 {
 	VkQueryPoolCreateInfo info = {
 		TYPE(QUERY_POOL_CREATE_INFO), .queryType = type,
-		.queryCount = 2 * IN_FLIGHT_MAX * SUBMITS_MAX,
+		.queryCount = 4 * IN_FLIGHT_MAX * SUBMITS_MAX,
 		.pipelineStatistics =
 			type == VK_QUERY_TYPE_TIMESTAMP
 				? 0
@@ -212,7 +212,7 @@ void gpu_open(struct gpu *gpu, VkInstance instance)
 	pick_physical_device(gpu);
 	create_device(gpu);
 	gpu->pool = pool_new(gpu);
-	if (options.self_time)
+	if (options.self_time || options.time_passes)
 		gpu->stamps = queries_new(gpu, VK_QUERY_TYPE_TIMESTAMP);
 	if (options.own_statistics)
 		gpu->statistics = queries_new(gpu, VK_QUERY_TYPE_PIPELINE_STATISTICS);

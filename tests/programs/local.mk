@@ -8,6 +8,7 @@ if HAVE_WORKLOAD
 check_PROGRAMS += tests/programs/workload
 endif
 tests_programs_workload_SOURCES = \
+	tests/programs/cost.c \
 	tests/programs/gpu.c \
 	tests/programs/options.c \
 	tests/programs/record.c \

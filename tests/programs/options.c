@@ -77,6 +77,7 @@ static const struct setting {
 	FLAG("submit2", submit2, "use vkQueueSubmit2"),
 	NUMBER("wait-ms", wait_ms, 0, 60000, "hold each frame back this long with a semaphore"),
 	FLAG("hold", hold, "as --simultaneous, and let no frame run until all are submitted"),
+	FLAG("signal", signal, "signal a timeline semaphore in each submit"),
 	NUMBER("sleep-ms", sleep_ms, 0, 60000, "sleep after each frame"),
 	NUMBER("cpu-us", cpu_us, 0, 1000000, "keep the CPU busy in each frame"),
 	NUMBER("gate", gate, 0, UINT_MAX,
@@ -89,8 +90,10 @@ static const struct setting {
 	       "all but exit-early wait for the GPU, handler at exit(); idle prints 'idle'"),
 	CHOICE("self-time", self_time, "no|inside|around",
 	       "print each frame's GPU time as JSON, from stamps in or around its buffers"),
+	FLAG("unread", unread, "write those stamps, but never read them"),
+	FLAG("time-passes", time_passes, "write two more, around the passes of each submit"),
 	FLAG("own-statistics", own_statistics, "run a pipeline statistics query of its own"),
-	FLAG("cost", cost, "print start-up, and wall and CPU time a frame, as JSON"),
+	FLAG("cost", cost, "before each gate, print what start-up or a frame took, in us"),
 	FLAG("vulkan-1.0", vulkan_1_0, "ask for no later version and no feature"),
 	FLAG("unknown-structures", unknown_structures, "chain structures that no header knows"),
 };
@@ -148,6 +151,8 @@ void options_parse(int argc, char **argv)
 	}
 	if (found != -1 || optind < argc)
 		die("see --help");
+	if (options.cost && !options.gate)
+		die("--cost needs --gate");
 
 	options.simultaneous |= options.repeat | options.hold;
 	options.prerecorded |= options.simultaneous;

@@ -50,7 +50,7 @@ void work_create(struct gpu *gpu, struct work *work, uint32_t number)
 	uint32_t secondaries = options.passes * options.subpasses + 2;
 
 	work->pool = pool_new(gpu);
-	work->query = 2 * number;
+	work->query = 4 * number;
 	commands_allocate(gpu, work->pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1 + options.suspend,
 			  work->primaries);
 	if (options.secondaries) {
@@ -232,6 +232,8 @@ static void record_passes(struct recorder *recorder, unsigned submit)
 	if (options.depth)
 		discard_image(recorder->commands, scene->depth.handle, VK_IMAGE_ASPECT_DEPTH_BIT,
 			      VK_IMAGE_LAYOUT_GENERAL);
+	if (options.time_passes)
+		write_stamp(recorder->gpu, recorder->commands, recorder->work->query + 2);
 	begin_label(recorder, "Main view");
 	for (unsigned i = 0; i < options.passes; i++) {
 		unsigned number = submit * options.passes + i;
@@ -244,6 +246,8 @@ static void record_passes(struct recorder *recorder, unsigned submit)
 			    options.suspend && i + 1 == options.passes);
 	}
 	end_label(recorder);
+	if (options.time_passes)
+		write_stamp(recorder->gpu, recorder->commands, recorder->work->query + 3);
 	if (options.ui && submit + 1 == options.submits)
 		record_pass(recorder, &scene->ui, "HUD", 1, false);
 }

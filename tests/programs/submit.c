@@ -219,6 +219,6 @@ void frame_wait(struct gpu *gpu, struct slot *slot)
 	CHECK(vkWaitForFences(gpu->device, options.queues, slot->fences, true, UINT64_MAX));
 	CHECK(vkResetFences(gpu->device, options.queues, slot->fences));
 	slot->is_running = false;
-	if (options.self_time)
+	if (options.self_time && !options.unread)
 		print_own_time(gpu, slot);
 }

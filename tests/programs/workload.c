@@ -24,10 +24,6 @@ static struct {
 	unsigned frame;
 } crew;
 
-struct clocks {
-	uint64_t wall, thread, process;
-};
-
 static void record_share(unsigned thread)
 {
 	for (unsigned i = thread; i < options.submits; i += options.threads)
@@ -77,18 +73,35 @@ static void keep_cpu_busy(void)
 		;
 }
 
+/* Returns the time since it was last called. */
+static uint64_t lap(void)
+{
+	static uint64_t last_ns;
+	uint64_t before = last_ns;
+
+	last_ns = now_ns();
+	return last_ns - before;
+}
+
 static void run_frame(struct gpu *gpu, unsigned frame)
 {
 	struct slot *slot = &gpu->slots[frame % options.in_flight];
+	uint64_t took_ns[STEP_COUNT];
 
+	lap();
 	frame_wait(gpu, slot);
+	took_ns[STEP_WAIT] = lap();
 	slot->frame = crew.frame = frame;
 	crew.gpu = gpu;
 	crew.work = options.simultaneous ? gpu->slots[0].work : slot->work;
 	record_frame();
 	if (options.cpu_us)
 		keep_cpu_busy();
+	took_ns[STEP_RECORD] = lap();
 	frame_submit(gpu, slot, crew.work);
+	took_ns[STEP_SUBMIT] = lap();
+	if (options.cost)
+		cost_add_frame(took_ns);
 }
 
 static void wait_for_all(unsigned next_frame)
@@ -154,33 +167,15 @@ static void check_files(void)
 			die("one of its files was written to or closed");
 }
 
-static struct clocks read_clocks(void)
+static void run_frames(void)
 {
-	return (struct clocks){ now_ns(), clock_ns(CLOCK_THREAD_CPUTIME_ID),
-				clock_ns(CLOCK_PROCESS_CPUTIME_ID) };
-}
-
-static void print_cost(uint64_t start_up_ns, struct clocks begin, unsigned frames)
-{
-	struct clocks end = read_clocks();
-	double scale = 1.0 / NS_PER_US / frames;
-
-	printf("{\"startUs\":%.1f,\"wallUs\":%.3f,\"threadUs\":%.3f,\"processUs\":%.3f}\n",
-	       (double)start_up_ns / NS_PER_US, (double)(end.wall - begin.wall) * scale,
-	       (double)(end.thread - begin.thread) * scale,
-	       (double)(end.process - begin.process) * scale);
-}
-
-static void run_frames(uint64_t start_up_ns)
-{
-	unsigned warm_up = options.frames / 10, frame;
-	struct clocks begin = { 0 };
+	unsigned frame;
 
 	for (frame = 0; !options.frames || frame < options.frames; frame++) {
 		if (options.gate && frame % options.gate == 0 && !pass_gate(frame))
 			break;
-		if (frame == warm_up)
-			begin = read_clocks();
+		if (options.cost && frame % options.gate == options.gate / 8)
+			cost_begin();
 		for (unsigned device = 0; device < options.devices; device++)
 			run_frame(&gpus[device], frame);
 		if (options.fork && frame == 0)
@@ -189,11 +184,13 @@ static void run_frames(uint64_t start_up_ns)
 			replace_files();
 		if (options.sleep_ms)
 			usleep(1000 * options.sleep_ms);
+		if (options.cost && (frame + 1) % options.gate == 0) {
+			cost_print();
+			wait_for_all(frame + 1);
+		}
 	}
 	if (options.ending != END_EXIT_EARLY && options.ending != END_HANDLER)
 		wait_for_all(frame);
-	if (options.cost)
-		print_cost(start_up_ns, begin, frame - warm_up);
 }
 
 static void end_abruptly(void)
@@ -225,9 +222,7 @@ static void tear_down(void)
 int main(int argc, char **argv)
 {
 	options_parse(argc, argv);
-
-	uint64_t start_ns = now_ns();
-
+	lap();
 	instance = instance_new();
 	if (options.ending == END_HANDLER)
 		atexit(tear_down);
@@ -236,7 +231,9 @@ int main(int argc, char **argv)
 	for (unsigned i = 0; i < options.devices; i++)
 		gpu_open(&gpus[i], instance);
 	start_crew();
-	run_frames(now_ns() - start_ns);
+	if (options.cost)
+		printf("start %.1f\n", (double)lap() / NS_PER_US);
+	run_frames();
 	stop_crew();
 	if (options.ending != END_DESTROY)
 		end_abruptly();
