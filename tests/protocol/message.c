@@ -14,7 +14,8 @@ static const struct frame_record record = {
 static struct message frame_message(const struct value *value)
 {
 	return (struct message){ MESSAGE_FRAME, 7,
-				 .frame = { &record, "gäme", "pci-0000:03:00.0", 4196, value, 1 } };
+				 .frame = { &record, "gäme", "pci-0000:03:00.0", 4196, 0, value,
+					    1 } };
 }
 
 static int write_and_read(struct message message)
