@@ -73,7 +73,7 @@ AS_CASE([$cupti_dir:$with_cupti], [no:no|no:check|/usr:*], [],
 AM_CONDITIONAL([HAVE_CUPTI], [test "$cupti_dir" != no])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
-WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+WARNING_CFLAGS="-Wall -Wextra -Wno-psabi -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 -Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough -Wno-unused-parameter \
 -Wno-missing-field-initializers"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
