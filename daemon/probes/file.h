@@ -4,16 +4,14 @@
 
 #include "protocol/value.h"
 
-#define FILE_SIZE_MAX 4096 /* sysfs gives a page at most */
-
 struct file {
 	char *path;
 	int fd;
 	bool is_live; /* in sysfs itself, where it is kept open */
 	uint64_t tick;
 	enum gpuc_status status;
-	size_t size;
-	char bytes[FILE_SIZE_MAX + 1];
+	char *bytes; /* with a NUL beyond `size` */
+	size_t size, capacity;
 };
 
 struct file *file_new(const char *path);

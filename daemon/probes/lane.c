@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A lane's thread, which starts when the lane is first wanted, and its mail in both directions. */
 #include <pthread.h>
+#include <semaphore.h>
 
 #include "daemon/probes/harness.h"
 #include "protocol/text.h"
@@ -10,8 +11,8 @@ struct lane {
 	const struct lane_ops *ops;
 	void *data;
 
+	sem_t doorbell; /* a condition variable would cost each tick another system call */
 	pthread_mutex_t lock;
-	pthread_cond_t has_mail;
 	struct buffer channels; /* of struct channel *, by position; NULL for another lane's */
 	struct buffer inbox;    /* messages from the daemon */
 	size_t last_plan_size;  /* if a plan is the last of them */
@@ -34,9 +35,9 @@ struct lane *lane_new(uint32_t feed_id, const struct lane_ops *ops, void *data)
 		.ops = ops,
 		.data = data,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.has_mail = PTHREAD_COND_INITIALIZER,
 		.grid = { .ops = ops, .data = data },
 	};
+	sem_init(&lane->doorbell, 0, 0);
 	return lane;
 }
 
@@ -53,6 +54,7 @@ static void lane_free(struct lane *lane)
 	buffer_release(&lane->entries);
 	buffer_release(&lane->output);
 	grid_release(&lane->grid);
+	sem_destroy(&lane->doorbell);
 	free(lane);
 }
 
@@ -174,16 +176,16 @@ static void read_mail(struct lane *lane)
 static bool await(struct lane *lane, uint64_t due_ns)
 {
 	struct timespec due = timespec_from_ns(due_ns);
-	int timed_out = 0;
+	int r;
+
+	do
+		r = due_ns == NEVER ? sem_wait(&lane->doorbell)
+				    : sem_clockwait(&lane->doorbell, CLOCK_MONOTONIC, &due);
+	while (r < 0 && errno == EINTR);
+	if (r < 0)
+		return true;
 
 	pthread_mutex_lock(&lane->lock);
-	while (!lane->ended && !buffer_size(&lane->inbox) && !timed_out) {
-		if (due_ns == NEVER)
-			pthread_cond_wait(&lane->has_mail, &lane->lock);
-		else
-			timed_out = pthread_cond_clockwait(&lane->has_mail, &lane->lock,
-							   CLOCK_MONOTONIC, &due);
-	}
 	array_swap(&lane->inbox, &lane->mail);
 	lane->last_plan_size = 0;
 
@@ -252,6 +254,8 @@ static void post(struct lane *lane, const struct message *message)
 {
 	bool is_plan = message->type == MESSAGE_PLAN;
 
+	if (!buffer_size(&lane->inbox))
+		sem_post(&lane->doorbell);
 	if (is_plan)
 		lane->inbox.end -= lane->last_plan_size;
 
@@ -271,7 +275,6 @@ void lane_deliver(struct lane *lane, const struct message *message, uint32_t ann
 			probe_start_thread(run_lane, lane);
 		}
 		lane->has_thread = true;
-		pthread_cond_signal(&lane->has_mail);
 	}
 	pthread_mutex_unlock(&lane->lock);
 }
@@ -283,7 +286,7 @@ void lane_end(struct lane *lane)
 	bool has_thread = lane->has_thread;
 
 	lane->ended = true;
-	pthread_cond_signal(&lane->has_mail);
+	sem_post(&lane->doorbell);
 	pthread_mutex_unlock(&lane->lock);
 	if (!has_thread)
 		lane_free(lane);

@@ -110,15 +110,15 @@ static void send_now(struct message message)
 
 static void *run_discovery(void *unused)
 {
-	struct timespec wait = timespec_from_ns(this_source->rediscover_ns);
 	bool applies = this_source->reads_sysroot || !*sysroot;
 
 	if (applies)
 		feeds_discover(this_source);
 	send_now((struct message){ .type = MESSAGE_DONE });
 
+	/* On the lanes' grid, where the processor wakes anyway. */
 	while (applies && this_source->rediscover_ns) {
-		nanosleep(&wait, NULL);
+		sleep_until(tick_after(now_ns(), this_source->rediscover_ns));
 		feeds_discover(this_source);
 	}
 	return NULL;
