@@ -307,14 +307,14 @@ void samples_advance(struct session *session)
 {
 	struct tap *device = device_tap(session);
 	uint64_t grace = session->reads_frames ? session->latency_ns / 2 + FRAME_GRACE_NS : 0;
+	uint64_t patience = session->latency_ns + READING_PATIENCE_NS;
 	uint64_t now = now_ns();
 
 	skip_forgotten_windows(session, now);
 	for (;;) {
 		bool waits_for_probe = device && fold_readings(device);
-		uint64_t due =
-			session->window.end_ns +
-			(waits_for_probe ? session->latency_ns + READING_PATIENCE_NS : grace);
+		uint64_t end = session->window.end_ns;
+		uint64_t due = waits_for_probe ? timer_round_up(end + patience) : end + grace;
 
 		/* An early timer is harmless, and cheaper than moving it for every sample. */
 		if (now < due)

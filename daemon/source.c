@@ -259,7 +259,7 @@ static void on_timer(void *data)
 	else if (source->state == SOURCE_RUNNING && has_hung(source))
 		source_fail(source, "stopped reading");
 	else if (source->state == SOURCE_RUNNING)
-		timer_set(source->timer, now_ns() + CHECK_INTERVAL_NS);
+		timer_set(source->timer, timer_round_up(now_ns() + CHECK_INTERVAL_NS));
 	else
 		stop(source);
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "daemon/timer.h"
-#include "protocol/util.h"
+#include "daemon/period.h"
+
+#define COMMON_TICK_NS (100 * NS_PER_MS)
 
 struct timer {
 	uv_timer_t handle;
@@ -65,4 +67,9 @@ void timer_hasten(struct timer *timer, uint64_t deadline_ns)
 void timer_stop(struct timer *timer)
 {
 	timer_set(timer, UINT64_MAX);
+}
+
+uint64_t timer_round_up(uint64_t deadline_ns)
+{
+	return period_round_up(deadline_ns, COMMON_TICK_NS);
 }

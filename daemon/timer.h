@@ -16,3 +16,6 @@ void timer_set(struct timer *timer, uint64_t deadline_ns);
 /* The same, unless it is already due sooner. */
 void timer_hasten(struct timer *timer, uint64_t deadline_ns);
 void timer_stop(struct timer *timer);
+
+/* For a watchdog: the next time at which most probes' readings wake the loop anyway. */
+uint64_t timer_round_up(uint64_t deadline_ns);
