@@ -33,10 +33,16 @@ static bool grow(struct series *series)
 	return true;
 }
 
-static void drop_oldest(struct series *series)
+/* Old readings stay until their place is needed, so that a push touches no other. */
+static bool make_room(struct series *series, uint64_t now)
 {
-	series->first++;
-	series->count--;
+	if (series->count == 0)
+		return grow(series);
+	if (at(series, 0)->time.end_ns + SERIES_HISTORY_NS < now || !grow(series)) {
+		series->first++;
+		series->count--;
+	}
+	return true;
 }
 
 void series_push(struct series *series, struct interval time, const struct value *value)
@@ -44,14 +50,8 @@ void series_push(struct series *series, struct interval time, const struct value
 	if (time.end_ns < series->through_ns)
 		return;
 	time.begin_ns = MAX(time.begin_ns, series->through_ns);
-
-	while (series->count > 0 && at(series, 0)->time.end_ns + SERIES_HISTORY_NS < time.end_ns)
-		drop_oldest(series);
-	if (series->count == series->capacity && !grow(series)) {
-		if (series->count == 0)
-			return;
-		drop_oldest(series);
-	}
+	if (series->count == series->capacity && !make_room(series, time.end_ns))
+		return;
 
 	*at(series, series->count++) = (struct timed_value){ time, *value };
 	series->through_ns = time.end_ns;
