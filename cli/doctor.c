@@ -16,6 +16,8 @@
 #include "protocol/util.h"
 
 #define SYSTEM_SOCKET "/run/gpuc/socket"
+#define ENABLE_SERVICE "sudo systemctl enable --now gpucd.socket"
+#define I386_LOADER "/lib/ld-linux.so.2"
 #define SAMPLE_PERIOD_NS (100 * NS_PER_MS)
 #define SAMPLE_TIMEOUT_MS 5000
 
@@ -67,30 +69,36 @@ static struct gpuc_client *check_daemon(void)
 	if ((named && *named) || (socket && streq(socket, SYSTEM_SOCKET)))
 		return client;
 	say(NOTE, "without the system service, only your own processes and rights are served");
-	say(REMEDY, has_system_daemon() ? "systemctl status gpucd.socket gpucd.service"
-					: "sudo systemctl enable --now gpucd.socket");
+	say(REMEDY,
+	    has_system_daemon() ? "systemctl status gpucd.socket gpucd.service" : ENABLE_SERVICE);
 	return client;
+}
+
+static void check_render_node(const char *path)
+{
+	struct stat node;
+
+	if (access(path, R_OK | W_OK) == 0)
+		return say(WORKS, "you may open %s", path);
+	say(NOTE, "you may not open %s, so your programs cannot use that GPU", path);
+
+	/* Joining root's group is no remedy. */
+	const struct group *group =
+		stat(path, &node) == 0 && node.st_gid != 0 ? getgrgid(node.st_gid) : NULL;
+
+	if (group)
+		say(REMEDY, "sudo usermod -aG %s $USER  # then log in again", group->gr_name);
 }
 
 static void check_render_nodes(void)
 {
-	struct stat node;
 	glob_t found;
 
 	if (glob("/dev/dri/renderD*", 0, NULL, &found) != 0)
 		return;
-	for (char **path = found.gl_pathv; *path; path++) {
-		if (access(*path, R_OK | W_OK) == 0 || stat(*path, &node) < 0)
-			continue;
-
-		const struct group *group = getgrgid(node.st_gid);
-
-		say(NOTE, "you may not open %s, so your programs cannot use that GPU", *path);
-		if (group && node.st_gid != 0)
-			say(REMEDY,
-			    "sudo usermod --append --groups %s \"$USER\"  # then log in again",
-			    group->gr_name);
-	}
+	puts("\nRender nodes");
+	for (char **path = found.gl_pathv; *path; path++)
+		check_render_node(*path);
 	globfree(&found);
 }
 
@@ -144,8 +152,10 @@ static void check_layer(void)
 		say(NOTE, "the loader finds it only under 'gpuc run'");
 		say(REMEDY, "export XDG_DATA_DIRS='%s'", getenv("XDG_DATA_DIRS"));
 	}
-	if (!narrow)
+	if (!narrow && access(I386_LOADER, F_OK) == 0) {
 		say(NOTE, "no 32-bit build is installed, so 32-bit programs have no frames");
+		say(REMEDY, "sudo apt install gpucd-libs:i386");
+	}
 	if (getenv("GPUC_DISABLE")) {
 		say(NOTE, "GPUC_DISABLE turns it off, except under 'gpuc run'");
 		say(REMEDY, "unset GPUC_DISABLE");
@@ -181,6 +191,10 @@ static void judge_values(const char *subject, const struct gpuc_values *values)
 		say(REMEDY, "close the other profiler or gpucd that holds this GPU");
 	else if (status == GPUC_STATUS_FAILED && has_system_daemon())
 		say(REMEDY, "journalctl --unit 'gpucd*'");
+	else if (status == GPUC_STATUS_UNSUPPORTED)
+		say(REMEDY, has_system_daemon()
+				    ? "journalctl --unit 'gpucd*'  # the driver may have refused"
+				    : ENABLE_SERVICE "  # the driver may want privilege");
 }
 
 /* Takes the second sample, since rates have no number in the first. */
@@ -283,6 +297,22 @@ static void check_devices(struct gpuc_client *client)
 	}
 }
 
+/* A Flatpak app sees no file of the host's /usr, but its loader looks in the app's own data. */
+static void explain_layer_copy(void)
+{
+	autofree char *manifest = manifest_find(NATIVE_BITS);
+	autofree char *library = manifest ? manifest_read_library(manifest) : NULL;
+	const char *name = library ? strrchr(library, '/') : NULL;
+
+	if (!name)
+		return;
+	say(NOTE, "and give it a copy of the layer, again after each upgrade of gpucd:");
+	say(REMEDY, "to=~/.var/app/APP/data/vulkan/implicit_layer.d && mkdir -p \"$to\"");
+	say(REMEDY, "cp '%s' \"$to\"", library);
+	say(REMEDY, "sed 's|%.*s|.|' '%s' >\"$to/gpuc.json\"", (int)(name - library), library,
+	    manifest);
+}
+
 /* They get the folder, because a restart of the daemon replaces the socket. */
 static void explain_sandboxes(const char *socket)
 {
@@ -291,9 +321,14 @@ static void explain_sandboxes(const char *socket)
 
 	puts("\nSandboxes, which must be given the daemon's socket");
 	say(NOTE, "in Steam, set a game's launch options to:");
-	say(REMEDY, "GPUC_ENABLE=1 PRESSURE_VESSEL_FILESYSTEMS_RW=%s %%command%%", folder);
-	say(NOTE, "a Flatpak app needs the layer inside its runtime, and then:");
-	say(REMEDY, "flatpak override --user --env=GPUC_ENABLE=1 --filesystem=%s APP", folder);
+	say(REMEDY,
+	    "GPUC_ENABLE=1 GPUC_SOCKET='%s' PRESSURE_VESSEL_FILESYSTEMS_RW='%s' %%command%%",
+	    socket, folder);
+	say(NOTE, "for a Flatpak app, with its id in place of APP, run:");
+	say(REMEDY,
+	    "flatpak override --user --env=GPUC_ENABLE=1 --env=GPUC_SOCKET='%s' --filesystem='%s' APP",
+	    socket, folder);
+	explain_layer_copy();
 }
 
 static int run(char **operands)
@@ -302,8 +337,8 @@ static int run(char **operands)
 
 	if (client)
 		check_devices(client);
-	check_layer();
 	check_render_nodes();
+	check_layer();
 	if (client && gpuc_client_get_socket_path(client))
 		explain_sandboxes(gpuc_client_get_socket_path(client));
 	return found_a_fault ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -10,6 +10,7 @@ bus_tests = \
 	tests/bus/polkit.sh \
 	tests/bus/sessions.sh \
 	tests/bus/vulkan.sh \
+	tests/service/doctor.sh \
 	tests/service/sandbox.sh \
 	tests/service/units.sh \
 	tests/service/users.sh

@@ -4,7 +4,7 @@
 # shellcheck source=tests/lib.sh
 source /opt/test/lib.sh
 unset GPUC_SOCKET XDG_RUNTIME_DIR XDG_CACHE_HOME DBUS_SYSTEM_BUS_ADDRESS DBUS_SESSION_BUS_ADDRESS
-trap 'journalctl --no-pager --output=short-monotonic --unit="gpucd*" | tail -n 100' EXIT
+trap '(($? == 0)) || journalctl --no-pager --output=short-monotonic --unit="gpucd*" | tail -n 100' EXIT
 
 name=org.gpuc.Counters1
 manager=(busctl --json=short --timeout=120 call "$name" /org/gpuc/Counters1 "$name.Manager")
@@ -50,6 +50,7 @@ expect_reach() {
 	echo "ok: $2 can $1, and $3 cannot"
 }
 
+echo "The bus is $(cat "/proc/$(systemctl show --value --property=MainPID dbus.service)/comm")."
 useradd --create-home alice
 useradd --create-home bob
 modprobe vgem
@@ -69,6 +70,20 @@ expect_equal "it has no child" "$(cat "/proc/$(property MainPID)/task/"*/childre
 expect_equal "the probes are its alone" "$(stat -c '%U %a' /run/gpuc/probes/* | sort -u)" "gpucd 600"
 systemd-analyze security --threshold=25 gpucd.service | tail -n 1
 
+# expect_diagnosis WHAT PATTERN
+expect_diagnosis() {
+	"${alice[@]}" gpuc doctor >out || fail "$1: doctor failed: $(<out)"
+	grep -Pzq "$2" out || fail "$1: doctor said: $(<out)"
+	echo "ok: doctor on $1"
+}
+
+expect_diagnosis "the service" 'ok +answers at /run/gpuc/socket\n\n'
+expect_diagnosis "a render node" 'may not open /dev/dri/renderD128.*\n +sudo usermod -aG render'
+usermod -aG render alice
+systemctl disable --now gpucd.socket
+expect_diagnosis "no service" '(?s)sudo systemctl enable --now gpucd.socket.*ok +you may open'
+systemctl enable --now gpucd.socket
+
 start_display
 "${alice[@]}" /usr/bin/env DISPLAY="$DISPLAY" GPUC_ENABLE=1 vkcube --width 64 --height 64 &
 cube=$!
@@ -80,6 +95,12 @@ done
 expect_json "frames through busctl" out ".[0].data[0] | length > 0 and all(.[0] == $cube and .[4] == 1)"
 "${alice[@]}" gpuc frames --count 2 --json >out
 expect_json "frames through the library" out "any(.pid == $cube and .process == \"vkcube\" and .timeMs > 0)"
+
+"${alice[@]}" sleep 1000 &
+wait_until grep -qx sleep /proc/$!/comm
+expect_refusal "a process without the layer" GPUC_ENABLE=1 "${alice[@]}" gpuc frames --pid $!
+expect_refusal "and on the bus" GPUC_ENABLE=1 "${alice[@]}" "${manager[@]}" GetFrames uu $! 1
+kill $!
 
 expect_reach "read a user's fdinfo" gpucd-probe-usage@.service gpucd.service cat /proc/$cube/fdinfo/1
 expect_reach "lock a render node" gpucd.service gpucd-probe-usage@.service \
@@ -109,7 +130,12 @@ expect_json "so does the group, without polkit" out ".[0].data[0][0][0] == $cube
 before=$(property MainPID)
 systemctl reload gpucd.service
 wait_until journalctl --unit=gpucd.service --grep='settings reloaded'
-expect_equal "a reload keeps the daemon" "$(property MainPID)" "$before"
+mkdir -p /etc/gpuc
+printf '[limits]\nsesions = 1\n' >/etc/gpuc/gpucd.conf
+systemctl reload gpucd.service
+wait_until journalctl CODE_FUNC=load_settings PRIORITY=3 --grep="gpucd.conf:2: unknown key"
+rm /etc/gpuc/gpucd.conf
+expect_equal "a reload, even of a mistake, keeps the daemon" "$(property MainPID)" "$before"
 
 "${alice[@]}" gpuc frames --json >followed &
 follower=$!

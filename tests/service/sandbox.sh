@@ -23,3 +23,9 @@ expect_json "a recording from outside has every frame, under the real pid" outsi
 "${sandbox[@]}" gpuc run -c pipeline.vertices -o inside.jsonl -- workload --frames 10 2>summary
 expect_json "so has one from inside" inside.jsonl \
 	'map(select(.type == "frame")) | length == 10 and all(.values["pipeline.vertices"].value == 3)'
+
+gpuc doctor | sed -n '/copy of the layer/,$p' | tail -n +2 | HOME=$scratch bash -e
+gpuc run -o copied.jsonl -- env XDG_DATA_DIRS=/nowhere XDG_DATA_HOME="$scratch/.var/app/APP/data" \
+	workload --frames 10 2>summary
+expect_json "the copy of the layer that doctor tells of is enough" copied.jsonl \
+	'map(select(.type == "frame")) | length == 10'
