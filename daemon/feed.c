@@ -1,17 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
-#include <stdio.h>
 
 #include "daemon/client.h"
-#include "daemon/connection.h"
 #include "daemon/core.h"
 #include "daemon/device.h"
 #include "daemon/period.h"
+#include "daemon/question.h"
 #include "daemon/session.h"
 #include "daemon/source.h"
 #include "daemon/tap.h"
 
-#define QUESTIONS_MAX 1024
 #define COUNTER_COST 8 /* an announced counter, with its texts, is as large as this many uses */
 
 static bool same_scope(enum gpuc_scope a, enum gpuc_scope b)
@@ -102,51 +100,6 @@ static int append_counter(struct feed *feed, struct counter_info info)
 	return 0;
 }
 
-static struct question *oldest_open_question(const struct feed *feed)
-{
-	list_for_each(struct question, question, &feed->questions, link)
-		if (!question->refusal)
-			return question;
-	return NULL;
-}
-
-bool feed_has_open_question(const struct feed *feed)
-{
-	return oldest_open_question(feed);
-}
-
-static void forget_question(struct feed *feed, struct question *question)
-{
-	list_remove(&question->link);
-	feed->question_count--;
-	free(question->refusal);
-	free(question);
-}
-
-static int take_answer(struct feed *feed, const struct counter_info *info)
-{
-	struct question *question = oldest_open_question(feed);
-	struct counter_info answer = *info;
-
-	if (!question)
-		return -EPROTO;
-
-	/* Under the name that was asked for, or it would be asked for without end. */
-	answer.name = question->name;
-	answer.flags |= GPUC_COUNTER_UNLISTED;
-
-	int r = append_counter(feed, answer);
-
-	if (r == 0)
-		r = compile(feed->counters[feed->counter_count - 1]);
-	if (r < 0)
-		return r;
-	forget_question(feed, question);
-	taps_bind_awaited(feed->device);
-	feed_mark_stale(feed);
-	return 0;
-}
-
 int feed_add_counter(struct feed *feed, const struct counter_info *info)
 {
 	if (feed->counter_count >= FEED_COUNTERS_MAX)
@@ -160,57 +113,11 @@ int feed_add_counter(struct feed *feed, const struct counter_info *info)
 	/* What a program sends never becomes a value of the device. */
 	if (!feed->source && !scope_is_per_frame(info->scope))
 		return -EPROTO;
-	return feed->published ? take_answer(feed, info) : append_counter(feed, *info);
-}
 
-int feed_refuse_question(struct feed *feed, const char *refusal)
-{
-	struct question *question = oldest_open_question(feed);
+	int r = append_counter(feed, *info);
 
-	if (!question)
-		return -EPROTO;
-	question->refusal = strdup(refusal);
-	if (!question->refusal)
-		return -ENOMEM;
-	taps_bind_awaited(feed->device);
-	feed_mark_stale(feed);
-	return 0;
-}
-
-int feed_ask(struct feed *feed, const char *name, const char **refusal)
-{
-	if (!*feed->info->resolves || !has_prefix(name, feed->info->resolves))
-		return 0;
-
-	*refusal = "its source is not running";
-	if (feed->source ? source_has_failed(feed->source) : !feed->connection)
-		return -EINVAL;
-
-	list_for_each(struct question, question, &feed->questions, link) {
-		if (streq(question->name, name)) {
-			*refusal = question->refusal;
-			return question->refusal ? -EINVAL : 1;
-		}
-	}
-
-	bool has_room = feed->question_count < QUESTIONS_MAX &&
-			feed->counter_count + feed->question_count < FEED_COUNTERS_MAX;
-	struct question *question = has_room ? calloc(1, sizeof(*question)) : NULL;
-
-	*refusal = "too many counters have been asked for by name";
-	if (!question)
-		return -EINVAL;
-	snprintf(question->name, sizeof(question->name), "%s", name);
-	list_append(&feed->questions, &question->link);
-	feed->question_count++;
-
-	/* An open question starts a stopped probe, and its new feed is asked again. */
-	struct message message = { .type = MESSAGE_RESOLVE, .id = feed->id, .name = name };
-
-	if (feed->connection)
-		connection_send(feed->connection, &message, 0);
-	core_changed(feed->core);
-	return 1;
+	/* Before publication, a formula's operands may be still to come. */
+	return r == 0 && feed->published ? compile(feed->counters[feed->counter_count - 1]) : r;
 }
 
 int feed_add_block(struct feed *feed, const struct block_info *info)
@@ -396,8 +303,7 @@ void feed_free(struct feed *feed)
 		user_refund(user, RESOURCE_FEEDS, 1);
 		user_unref(user);
 	}
-	list_for_each_safe(struct question, question, &feed->questions, link)
-		forget_question(feed, question);
+	questions_free(feed);
 	for (uint32_t i = 0; i < feed->counter_count; i++)
 		counter_free(feed->counters[i]);
 	for (uint32_t i = 0; i < feed->block_count; i++)

@@ -20,13 +20,6 @@ struct program {
 	char name[PROCESS_NAME_SIZE];
 };
 
-/* A name that the feed was asked to resolve, and has not turned into a counter. */
-struct question {
-	struct list link;
-	char name[NAME_SIZE];
-	char *refusal; /* NULL until it is answered */
-};
-
 struct feed {
 	struct core *core;
 	struct device *device;
@@ -49,7 +42,7 @@ struct feed {
 	struct block_info *blocks[FEED_BLOCKS_MAX];
 	uint32_t block_count;
 	bool has_usage, has_restricted;
-	struct list questions;
+	struct list questions; /* see question.h */
 	uint32_t question_count;
 
 	struct list bindings; /* every use of its counters */
@@ -75,9 +68,7 @@ struct feed {
 int feed_new(struct core *core, const struct device_info *info, struct source *source,
 	     const struct program *program, struct feed **ret);
 int feed_add_block(struct feed *feed, const struct block_info *info);
-/* After publication, this is the answer to the oldest open question. */
 int feed_add_counter(struct feed *feed, const struct counter_info *info);
-int feed_refuse_question(struct feed *feed, const char *refusal);
 
 /* Completes the announcement, in place of any earlier one of the same source and device. */
 int feed_publish(struct feed *feed);
@@ -88,13 +79,6 @@ void feed_free(struct feed *feed);
 struct counter *feed_find_counter(const struct feed *feed, const char *name, enum gpuc_scope scope);
 /* The counter at a position in a message, if it is one that is read directly. */
 struct counter *feed_counter_at(const struct feed *feed, uint32_t position);
-
-/*
- * Asks for a name that it does not list. Returns 1 while the answer is awaited, and 0 if the name
- * is not its to resolve. Otherwise -EINVAL, with the reason in *refusal.
- */
-int feed_ask(struct feed *feed, const char *name, const char **refusal);
-bool feed_has_open_question(const struct feed *feed);
 
 void feed_mark_stale(struct feed *feed);
 /* Tells each session that reads a probe's feed, once, that its stream has a hole. */

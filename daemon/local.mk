@@ -20,6 +20,7 @@ daemon_libcore_la_SOURCES = \
 	daemon/passes.c daemon/passes.h \
 	daemon/period.h \
 	daemon/plan.c daemon/plan.h \
+	daemon/question.c daemon/question.h \
 	daemon/readings.c daemon/readings.h \
 	daemon/regions.c daemon/regions.h \
 	daemon/samples.c daemon/samples.h \

@@ -8,6 +8,7 @@
 #include "daemon/passes.h"
 #include "daemon/period.h"
 #include "daemon/plan.h"
+#include "daemon/question.h"
 #include "daemon/session.h"
 #include "daemon/tap.h"
 
@@ -210,7 +211,7 @@ void plan_update(struct feed *feed)
 
 	/* A program starts to draw on its first plan, so that waits for the counters still to come.
 	 */
-	if (!feed->source && !feed->plan.data && feed_has_open_question(feed))
+	if (!feed->source && !feed->plan.data && question_is_open(feed))
 		return;
 	gather(&draft);
 

@@ -8,6 +8,7 @@
 #include "daemon/catalogue.h"
 #include "daemon/core.h"
 #include "daemon/device.h"
+#include "daemon/question.h"
 #include "daemon/selection.h"
 #include "daemon/suggest.h"
 
@@ -94,7 +95,7 @@ static int ask_feed(struct search *search, struct feed *feed, const char *name, 
 	if (feed->has_restricted && !search->selector->privileged)
 		return so_far ? so_far : refuse_restricted(search, name);
 
-	int r = feed_ask(feed, name, &refusal);
+	int r = question_ask(feed, name, &refusal);
 
 	if (r > 0)
 		refusal = "its source does not answer";

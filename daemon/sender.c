@@ -4,6 +4,7 @@
 #include "daemon/core.h"
 #include "daemon/device.h"
 #include "daemon/frames.h"
+#include "daemon/question.h"
 #include "daemon/readings.h"
 #include "daemon/regions.h"
 #include "daemon/sender.h"
@@ -83,9 +84,10 @@ int sender_handle(struct sender *sender, const struct message *message)
 	case MESSAGE_BLOCK:
 		return feed_add_block(feed, &message->block);
 	case MESSAGE_COUNTER:
-		return feed_add_counter(feed, &message->counter);
+		return feed->published ? question_answer(feed, &message->counter)
+				       : feed_add_counter(feed, &message->counter);
 	case MESSAGE_ERROR:
-		return feed_refuse_question(feed, message->error.text);
+		return question_refuse(feed, message->error.text);
 	case MESSAGE_DONE:
 		return feed_publish(feed);
 	case MESSAGE_RELEASE:

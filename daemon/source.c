@@ -6,6 +6,7 @@
 #include "daemon/core.h"
 #include "daemon/device.h"
 #include "daemon/log.h"
+#include "daemon/question.h"
 #include "daemon/readings.h"
 #include "daemon/sender.h"
 #include "daemon/source.h"
@@ -83,7 +84,7 @@ static bool is_needed(const struct source *source)
 	list_for_each(struct device, device, &source->sender.core->devices, link) {
 		const struct feed *feed = feed_on(source, device);
 
-		if (feed && (feed->needed || feed_has_open_question(feed)))
+		if (feed && (feed->needed || question_is_open(feed)))
 			return true;
 	}
 	return false;

@@ -5,6 +5,7 @@
 #include "daemon/core.h"
 #include "daemon/device.h"
 #include "daemon/period.h"
+#include "daemon/question.h"
 #include "daemon/samples.h"
 #include "daemon/session.h"
 #include "daemon/source.h"
@@ -17,7 +18,7 @@ static struct counter *find_in_program(struct binding *binding, const struct cou
 	const char *refusal;
 
 	if (!counter && (wanted->flags & GPUC_COUNTER_UNLISTED))
-		binding->awaited = feed_ask(program, wanted->name, &refusal) > 0;
+		binding->awaited = question_ask(program, wanted->name, &refusal) > 0;
 	return counter;
 }
 
@@ -36,7 +37,7 @@ static struct counter *find_in_device(struct binding *binding, const struct coun
 		return NULL;
 	list_for_each(struct feed, feed, &tap->device->feeds, device_link)
 		if (streq(source_name(feed->source), wanted->source))
-			binding->awaited = feed_ask(feed, wanted->name, &refusal) > 0;
+			binding->awaited = question_ask(feed, wanted->name, &refusal) > 0;
 	return NULL;
 }
 
