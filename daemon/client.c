@@ -8,6 +8,7 @@
 #include "daemon/client.h"
 #include "daemon/core.h"
 #include "daemon/device.h"
+#include "daemon/opening.h"
 #include "daemon/session.h"
 #include "daemon/source.h"
 #include "protocol/text.h"

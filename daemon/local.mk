@@ -17,6 +17,7 @@ daemon_libcore_la_SOURCES = \
 	daemon/lease.c daemon/lease.h \
 	daemon/listener.c daemon/listener.h \
 	daemon/log.c daemon/log.h \
+	daemon/opening.c daemon/opening.h \
 	daemon/passes.c daemon/passes.h \
 	daemon/period.h \
 	daemon/plan.c daemon/plan.h \

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* One client's request, from the checks on it to the last message of its stream. */
+/* One client's request, and its stream to the last message. */
 #pragma once
 
 #include "daemon/front.h"
@@ -59,16 +59,16 @@ struct session {
 	unsigned close_checks; /* since it was asked to close, from 1 */
 };
 
-/* Whatever happens, the client gets GRANTED or ERROR. */
-void session_open(struct client *client, uint32_t id, const struct request *request);
+/* It streams once opening.c has granted it. */
+struct session *session_new(struct client *client, uint32_t id, const struct request *request);
 /* Sends the rest of the stream, then DONE. */
 void session_close(struct session *session);
 void session_free(struct session *session);
-void sessions_continue_opening(struct core *core);
 
 /* Sends whatever has become complete. */
 void session_advance(struct session *session);
 
+void session_reply(struct session *session, struct message *message);
 /* `age_ns` is how much of the latency has gone by already. */
 void session_stream(struct session *session, struct message *message, uint64_t age_ns);
 void session_lose(struct session *session, uint64_t count);
