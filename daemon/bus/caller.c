@@ -12,7 +12,7 @@
 #define PING_AFTER_BYTES (512U << 10)
 #define UNCONFIRMED_BYTES_MAX (2U << 20)
 
-struct bus_caller *caller_find(struct bus *bus, const char *name)
+struct bus_caller *bus_caller_find(struct bus *bus, const char *name)
 {
 	list_for_each(struct bus_caller, caller, &bus->callers, link)
 		if (streq(caller->name, name))
@@ -30,7 +30,7 @@ static int on_departure(sd_bus_message *signal, void *data, sd_bus_error *error)
 	    sd_bus_message_read(signal, "s", &name) <= 0)
 		return 0;
 
-	struct bus_caller *caller = caller_find(data, name);
+	struct bus_caller *caller = bus_caller_find(data, name);
 
 	if (caller)
 		jobs_for_each(caller, job_free);
@@ -92,7 +92,7 @@ static int on_credentials(sd_bus_message *reply, void *data, sd_bus_error *error
 	return 1;
 }
 
-int caller_new(struct bus *bus, const char *name, struct bus_caller **ret)
+int bus_caller_new(struct bus *bus, const char *name, struct bus_caller **ret)
 {
 	size_t name_size = strlen(name) + 1;
 	struct bus_caller *caller = calloc(1, sizeof(*caller) + name_size);
@@ -115,14 +115,14 @@ int caller_new(struct bus *bus, const char *name, struct bus_caller **ret)
 					     DBUS_NAME, "GetConnectionCredentials", on_credentials,
 					     caller, "s", name);
 	if (r < 0) {
-		caller_free(caller);
+		bus_caller_free(caller);
 		return r;
 	}
 	*ret = caller;
 	return 0;
 }
 
-void caller_free(struct bus_caller *caller)
+void bus_caller_free(struct bus_caller *caller)
 {
 	struct bus *bus = caller->bus;
 
@@ -141,7 +141,7 @@ static int on_pong(sd_bus_message *reply, void *data, sd_bus_error *error)
 
 	caller->ping = sd_bus_slot_unref(caller->ping);
 	caller->unconfirmed -= caller->pinged;
-	caller_count_signal(caller, 0);
+	bus_caller_count_signal(caller, 0);
 	return 1;
 }
 
@@ -150,7 +150,7 @@ static int on_pong(sd_bus_message *reply, void *data, sd_bus_error *error)
  * would take nothing more from us, for anyone. An answer to a ping shows that all before it was
  * read.
  */
-void caller_count_signal(struct bus_caller *caller, size_t size)
+void bus_caller_count_signal(struct bus_caller *caller, size_t size)
 {
 	automessage sd_bus_message *ping = NULL;
 
@@ -164,7 +164,7 @@ void caller_count_signal(struct bus_caller *caller, size_t size)
 		caller->unconfirmed = 0;
 }
 
-bool caller_keeps_up(const struct bus_caller *caller)
+bool bus_caller_keeps_up(const struct bus_caller *caller)
 {
 	return caller->unconfirmed < UNCONFIRMED_BYTES_MAX &&
 	       !bus_connection_is_congested(caller->bus->sd);

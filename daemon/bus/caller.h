@@ -21,11 +21,11 @@ struct bus_caller {
 	char name[];
 };
 
-struct bus_caller *caller_find(struct bus *bus, const char *name);
+struct bus_caller *bus_caller_find(struct bus *bus, const char *name);
 
 /* Its jobs are submitted when the bus has named its user, and freed when it leaves. */
-int caller_new(struct bus *bus, const char *name, struct bus_caller **ret);
-void caller_free(struct bus_caller *caller);
+int bus_caller_new(struct bus *bus, const char *name, struct bus_caller **ret);
+void bus_caller_free(struct bus_caller *caller);
 
-void caller_count_signal(struct bus_caller *caller, size_t size);
-bool caller_keeps_up(const struct bus_caller *caller);
+void bus_caller_count_signal(struct bus_caller *caller, size_t size);
+bool bus_caller_keeps_up(const struct bus_caller *caller);

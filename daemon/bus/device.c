@@ -164,7 +164,7 @@ static void describe(struct bus_device *device, const struct device_info *info)
 	snprintf(device->driver, sizeof(device->driver), "%s", info->driver ? info->driver : "");
 }
 
-static void device_free(struct bus_device *device)
+static void bus_device_free(struct bus_device *device)
 {
 	list_remove(&device->link);
 	sd_bus_slot_unref(device->slot);
@@ -187,7 +187,7 @@ static int add(struct bus *bus, const struct device_info *info)
 					 vtable, device);
 
 	if (r < 0) {
-		device_free(device);
+		bus_device_free(device);
 		return r;
 	}
 	return sd_bus_emit_object_added(bus->sd, device->path);
@@ -203,7 +203,7 @@ static int update(struct bus *bus, const struct message *message)
 	if (gone) {
 		int r = sd_bus_emit_object_removed(bus->sd, device->path);
 
-		device_free(device);
+		bus_device_free(device);
 		return r;
 	}
 	describe(device, &message->device);
@@ -242,7 +242,7 @@ void devices_release(struct bus *bus)
 	if (bus->observer.ops)
 		client_detach(&bus->observer);
 	list_for_each_safe(struct bus_device, device, &bus->devices, link)
-		device_free(device);
+		bus_device_free(device);
 }
 
 int devices_reply_list(struct bus *bus, sd_bus_message *call)

@@ -168,7 +168,7 @@ int job_new(struct bus *bus, const struct job_kind *kind, sd_bus_message *call,
 	    const struct message *request, sd_bus_error *error, struct job **ret)
 {
 	const char *sender = sd_bus_message_get_sender(call);
-	struct bus_caller *caller = caller_find(bus, sender);
+	struct bus_caller *caller = bus_caller_find(bus, sender);
 
 	if (caller && caller->job_count >= JOBS_PER_CALLER)
 		return sd_bus_error_setf(error, SD_BUS_ERROR_LIMITS_EXCEEDED,
@@ -183,7 +183,7 @@ int job_new(struct bus *bus, const struct job_kind *kind, sd_bus_message *call,
 	int r = write_request(job, call, *request);
 
 	if (r >= 0 && !caller)
-		r = caller_new(bus, sender, &caller);
+		r = bus_caller_new(bus, sender, &caller);
 	if (r < 0) {
 		buffer_release(&job->request);
 		free(job);
@@ -220,7 +220,7 @@ void job_free(struct job *job)
 	list_remove(&job->chore.link);
 	list_remove(&job->link);
 	if (--caller->job_count == 0)
-		caller_free(caller);
+		bus_caller_free(caller);
 	sd_bus_message_unref(job->call);
 	sd_bus_error_free(&job->error);
 	buffer_release(&job->request);

@@ -23,7 +23,7 @@ struct polkit {
 	uint64_t asked;
 };
 
-struct question {
+struct polkit_question {
 	struct polkit *polkit;
 	struct list link;
 	uid_t uid;
@@ -35,7 +35,7 @@ struct question {
 	void *data;
 };
 
-static void question_free(struct question *question)
+static void question_free(struct polkit_question *question)
 {
 	list_remove(&question->link);
 	sd_bus_slot_unref(question->slot);
@@ -43,9 +43,9 @@ static void question_free(struct question *question)
 	free(question);
 }
 
-static void conclude(struct question *question, bool allowed)
+static void conclude(struct polkit_question *question, bool allowed)
 {
-	struct question finished = *question;
+	struct polkit_question finished = *question;
 
 	question_free(question);
 	finished.done(finished.data, allowed);
@@ -54,11 +54,11 @@ static void conclude(struct question *question, bool allowed)
 static int on_answer(sd_bus_message *answer, void *data, sd_bus_error *unused);
 
 /* Sending fails only when the bus is gone, and then polkit_free() answers. */
-static void send_next(struct polkit *polkit, uid_t uid, const struct question *leaving)
+static void send_next(struct polkit *polkit, uid_t uid, const struct polkit_question *leaving)
 {
 	unsigned open = 0;
 
-	list_for_each(struct question, question, &polkit->questions, link) {
+	list_for_each(struct polkit_question, question, &polkit->questions, link) {
 		if (question->uid != uid || question == leaving)
 			continue;
 		if (!question->slot)
@@ -71,7 +71,7 @@ static void send_next(struct polkit *polkit, uid_t uid, const struct question *l
 
 static int on_answer(sd_bus_message *answer, void *data, sd_bus_error *unused)
 {
-	struct question *question = data;
+	struct polkit_question *question = data;
 	const sd_bus_error *error = sd_bus_message_get_error(answer);
 	int allowed = false;
 
@@ -97,7 +97,7 @@ static int append_subject(sd_bus_message *call, const struct peer *peer)
 				     "start-time", "t", UINT64_C(0), "uid", "i", peer->uid);
 }
 
-static int compose(struct question *question, const struct peer *peer, bool interactive)
+static int compose(struct polkit_question *question, const struct peer *peer, bool interactive)
 {
 	int r = sd_bus_message_new_method_call(question->polkit->sd, &question->call, POLKIT_NAME,
 					       POLKIT_PATH, POLKIT_INTERFACE, "CheckAuthorization");
@@ -118,11 +118,11 @@ static void *ask(struct authority *authority, const struct peer *peer, bool inte
 	if (!peer->bus_name && peer->pid == 0)
 		return NULL;
 
-	struct question *question = malloc(sizeof(*question));
+	struct polkit_question *question = malloc(sizeof(*question));
 
 	if (!question)
 		return NULL;
-	*question = (struct question){
+	*question = (struct polkit_question){
 		.polkit = polkit,
 		.uid = peer->uid,
 		.timeout_us = interactive ? PASSWORD_TIMEOUT_US : 0, /* 0 is sd-bus's default */
@@ -141,7 +141,7 @@ static void *ask(struct authority *authority, const struct peer *peer, bool inte
 
 static void cancel(struct authority *authority, void *data)
 {
-	struct question *question = data;
+	struct polkit_question *question = data;
 
 	if (question->slot) {
 		sd_bus_call_method_async(question->polkit->sd, NULL, POLKIT_NAME, POLKIT_PATH,
@@ -168,6 +168,6 @@ void polkit_free(struct authority *authority)
 	struct polkit *polkit = container_of(authority, struct polkit, authority);
 
 	while (!list_is_empty(&polkit->questions))
-		conclude(container_of(polkit->questions.next, struct question, link), false);
+		conclude(container_of(polkit->questions.next, struct polkit_question, link), false);
 	free(polkit);
 }

@@ -112,7 +112,7 @@ static void emit_inbox(struct bus_session *session)
 	}
 	if (r < 0)
 		job_fail(job, -r, strerror(-r));
-	caller_count_signal(job->caller, job->inbox_cost);
+	bus_caller_count_signal(job->caller, job->inbox_cost);
 	if (job->overflowed && !job->inbox_cost)
 		job->quiet_until_ms += STALLED_RETRY_MS; /* its user's other jobs hold the room */
 	job_inbox_emptied(job);
@@ -145,7 +145,7 @@ static void wake(struct job *job)
 	}
 	if (job->ended) {
 		finish(session);
-	} else if (session->is_open && caller_keeps_up(job->caller)) {
+	} else if (session->is_open && bus_caller_keeps_up(job->caller)) {
 		emit_inbox(session);
 	} else if (session->is_open) {
 		job->quiet_until_ms = job_now_ms(job) + STALLED_RETRY_MS;
@@ -231,7 +231,7 @@ static struct list *own_jobs(struct bus *bus)
 {
 	sd_bus_message *call = sd_bus_get_current_message(bus->sd);
 	const char *sender = call ? sd_bus_message_get_sender(call) : NULL;
-	struct bus_caller *caller = sender ? caller_find(bus, sender) : NULL;
+	struct bus_caller *caller = sender ? bus_caller_find(bus, sender) : NULL;
 
 	return caller ? &caller->jobs : NULL;
 }
