@@ -149,11 +149,11 @@ static void add_row(struct table *table, const struct comparison_row *row)
 {
 	table_add_cell(table, "%s%s", row->kind == ROW_PASS ? "Pass: " : "", row->name);
 	for (int side = 0; side < 2; side++) {
-		double mean = side_mean(&row->sides[side]);
+		double figure = side_figure(&row->sides[side]);
 
 		table_add_cell(table, "%s",
-			       (row->kind == ROW_COUNTER ? format_quantity(mean, row->unit)
-							 : format_ms(mean))
+			       (row->kind == ROW_COUNTER ? format_quantity(figure, row->unit)
+							 : format_ms(figure))
 				       .text);
 	}
 	if (isfinite(row_change(row)))
@@ -206,7 +206,7 @@ static void print_outcome(const struct outcome *outcome)
 		printf("That is %s the limit of %g%%.\n", outcome->failed ? "above" : "within",
 		       100 * options.limit);
 	if (outcome->unclear && !outcome->failed)
-		printf("%s rose by more than %g%%, but the noise is larger: record longer runs, or more of them.\n",
+		printf("%s rose by more than %g%%, but the noise is larger: record three or more of each, in turns.\n",
 		       outcome->unclear->name, 100 * options.limit);
 }
 
@@ -220,8 +220,8 @@ static void write_row(struct writer *writer, const struct comparison_row *row)
 	write_text(writer, "name", row->name);
 	write_text(writer, "unit",
 		   row->kind == ROW_COUNTER ? gpuc_unit_name(row->unit) : "milliseconds");
-	write_number(writer, "before", side_mean(&row->sides[0]));
-	write_number(writer, "after", side_mean(&row->sides[1]));
+	write_number(writer, "before", side_figure(&row->sides[0]));
+	write_number(writer, "after", side_figure(&row->sides[1]));
 	write_number(writer, "change", row_change(row));
 	write_number(writer, "noise", row_noise(row));
 	write_text(writer, "verdict", describe(row, true));
@@ -294,7 +294,7 @@ const struct command compare_command = {
 	.details =
 		"It fails when the mean, median or 10th percentile of GPU time or frame time rose by\n"
 		"more than both PERCENT and the noise. It exits with 2 when it cannot compare. With\n"
-		"several runs on each side of 'vs', it also measures how much whole runs differ.\n",
+		"several runs on each side of 'vs', it takes each side's quickest, which is safer.\n",
 	.examples = "  gpuc compare --fail-above 5% old.jsonl new.jsonl\n"
 		    "  gpuc compare old-*.jsonl vs new-*.jsonl\n",
 	.run = run_compare,

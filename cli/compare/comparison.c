@@ -44,14 +44,15 @@ static struct comparison_row *get_row(struct comparison *comparison, enum row_ki
 	return comparison->rows[comparison->count++] = row;
 }
 
-static double track_variance(struct track *track, const struct run *run, double percentile)
+static void add_track(struct side *side, double figure, struct track *track, const struct run *run,
+		      double percentile)
 {
 	size_t count = track_fit(track, run->length, run->point_limit);
 	double series[TRACK_POINTS_MAX];
 
 	for (size_t i = 0; i < count; i++)
 		series[i] = percentile == TAIL_PERCENT ? track_max(track, i) : track_mean(track, i);
-	return variance_within_run(series, count, percentile);
+	side_add(side, figure, series, count, percentile);
 }
 
 static void add_times(struct comparison *comparison, int side, const char *name,
@@ -74,10 +75,10 @@ static void add_times(struct comparison *comparison, int side, const char *name,
 		struct comparison_row *row = get_row(comparison, figures[i].kind,
 						     text_printf("%s %s", figures[i].name, name));
 
-		side_add(&row->sides[side],
-			 percentile == MEAN ? distribution_mean(times)
-					    : distribution_percentile(times, percentile),
-			 track_variance(track, run, percentile));
+		add_track(&row->sides[side],
+			  percentile == MEAN ? distribution_mean(times)
+					     : distribution_percentile(times, percentile),
+			  track, run, percentile);
 	}
 }
 
@@ -90,8 +91,7 @@ static void add_pass(struct comparison *comparison, int side, struct run *run, s
 	track_fit(&run->passes.gpu, run->length, run->point_limit);
 	for (size_t i = 0; i < count; i++)
 		series[i] = pass_mean_at(&run->passes, pass, i);
-	side_add(&row->sides[side], pass_mean(&run->passes, pass),
-		 variance_within_run(series, count, MEAN));
+	side_add(&row->sides[side], pass_mean(&run->passes, pass), series, count, MEAN);
 }
 
 void comparison_add_run(struct comparison *comparison, int side, struct run *run)
@@ -107,15 +107,15 @@ void comparison_add_run(struct comparison *comparison, int side, struct run *run
 			get_row(comparison, ROW_COUNTER, text_printf("%s", counter->name));
 
 		row->unit = counter->unit;
-		side_add(&row->sides[side],
-			 counter_summary_mean(&history->summary, counter->combine).number,
-			 track_variance(&history->track, run, MEAN));
+		add_track(&row->sides[side],
+			  counter_summary_mean(&history->summary, counter->combine).number,
+			  &history->track, run, MEAN);
 	}
 }
 
 static double size_of_change(const struct comparison_row *row)
 {
-	return fabs(fmax(side_mean(&row->sides[1]), 0) - fmax(side_mean(&row->sides[0]), 0));
+	return fabs(fmax(side_figure(&row->sides[1]), 0) - fmax(side_figure(&row->sides[0]), 0));
 }
 
 static int compare_rows(const void *a, const void *b)
@@ -136,25 +136,20 @@ void comparison_sort(struct comparison *comparison)
 	qsort(comparison->rows, comparison->count, sizeof(*comparison->rows), compare_rows);
 }
 
-static double difference_of(const struct comparison_row *row)
-{
-	return side_mean(&row->sides[1]) - side_mean(&row->sides[0]);
-}
-
 double row_change(const struct comparison_row *row)
 {
-	return difference_of(row) == 0 ? 0 : difference_of(row) / fabs(side_mean(&row->sides[0]));
+	return change_between(&row->sides[0], &row->sides[1]);
 }
 
 double row_noise(const struct comparison_row *row)
 {
-	return noise_between(&row->sides[0], &row->sides[1]) / fabs(side_mean(&row->sides[0]));
+	return noise_between(&row->sides[0], &row->sides[1]);
 }
 
 enum verdict row_verdict(const struct comparison_row *row)
 {
 	const struct side *before = &row->sides[0], *after = &row->sides[1];
-	double noise = noise_between(before, after);
+	double change = row_change(row), noise = row_noise(row);
 
 	if (!before->runs)
 		return after->runs ? VERDICT_ONLY_AFTER : VERDICT_UNMEASURED;
@@ -162,7 +157,7 @@ enum verdict row_verdict(const struct comparison_row *row)
 		return VERDICT_ONLY_BEFORE;
 	if (isnan(noise))
 		return VERDICT_TOO_FEW;
-	if (fabs(difference_of(row)) <= noise)
+	if (fabs(change) <= noise)
 		return VERDICT_SAME;
-	return difference_of(row) > 0 ? VERDICT_HIGHER : VERDICT_LOWER;
+	return change > 0 ? VERDICT_HIGHER : VERDICT_LOWER;
 }

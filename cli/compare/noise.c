@@ -5,10 +5,12 @@
 
 #include "protocol/util.h"
 
-/* Student's t at 99.75% for the 14 degrees of freedom of two runs' stretches. Several figures are
- * judged at once, and together they should cry wolf about one time in a hundred. */
-#define SIGNIFICANCE 3.33
-#define CORRELATION_MAX 0.7
+/* Both were chosen on recordings of lavapipe, on a quiet and on a busy machine. */
+#define NOISE_LEAST 0.03
+#define SAFETY_FACTOR 1.25
+
+/* Fewer than these do not show how much whole runs differ. */
+#define RUNS_LEAST 3
 
 static int compare_numbers(const void *a, const void *b)
 {
@@ -29,73 +31,77 @@ static double figure_of(double *numbers, size_t count, double percentile)
 	return sum / (double)count;
 }
 
-double variance_within_run(double *series, size_t count, double percentile)
+static void add_stretches(struct side *side, double *series, size_t count, double percentile)
 {
-	double figures[STRETCH_COUNT], squares = 0, products = 0;
+	for (size_t i = 0; i < STRETCH_COUNT; i++) {
+		size_t start = count * i / STRETCH_COUNT, end = count * (i + 1) / STRETCH_COUNT;
+		double figure = figure_of(series + start, end - start, percentile);
+
+		side->stretches[i] = side->divided_runs ? fmin(side->stretches[i], figure) : figure;
+	}
+	side->divided_runs++;
+}
+
+void side_add(struct side *side, double figure, double *series, size_t count, double percentile)
+{
 	size_t kept = 0;
+
+	if (isnan(figure))
+		return;
+	side->lowest = side->runs ? fmin(side->lowest, figure) : figure;
+	side->highest = side->runs ? fmax(side->highest, figure) : figure;
+	side->runs++;
 
 	for (size_t i = 0; i < count; i++)
 		if (!isnan(series[i]))
 			series[kept++] = series[i];
-	if (kept < POINTS_LEAST)
+	if (kept >= POINTS_LEAST)
+		add_stretches(side, series, kept, percentile);
+}
+
+double side_figure(const struct side *side)
+{
+	return side->runs ? side->lowest : NAN;
+}
+
+static double growth(double before, double after)
+{
+	return after == before ? 0 : (after - before) / fabs(before);
+}
+
+double change_between(const struct side *before, const struct side *after)
+{
+	return growth(side_figure(before), side_figure(after));
+}
+
+/* How much of the change is missing from the stretch that shows least of it. */
+static double doubt_of_stretches(const struct side *before, const struct side *after)
+{
+	double change = change_between(before, after), doubt = 0;
+
+	for (size_t i = 0; i < STRETCH_COUNT; i++) {
+		double missing = change - growth(before->stretches[i], after->stretches[i]);
+
+		/* A pass that runs in one scene has nothing to say of the others. */
+		if (before->stretches[i] != 0 || after->stretches[i] != 0)
+			doubt = fmax(doubt, change < 0 ? -missing : missing);
+	}
+	return doubt;
+}
+
+/* Runs that agree with each other also vouch for a change to one scene. */
+static double doubt_of_runs(const struct side *before, const struct side *after)
+{
+	if (MIN(before->runs, after->runs) < RUNS_LEAST)
+		return INFINITY;
+	return growth(before->lowest, before->highest + (after->highest - after->lowest));
+}
+
+double noise_between(const struct side *before, const struct side *after)
+{
+	if (!before->runs || !after->runs || before->divided_runs < before->runs ||
+	    after->divided_runs < after->runs)
 		return NAN;
-	for (size_t i = 0; i < STRETCH_COUNT; i++) {
-		size_t start = kept * i / STRETCH_COUNT, end = kept * (i + 1) / STRETCH_COUNT;
-
-		figures[i] = figure_of(series + start, end - start, percentile);
-	}
-
-	double mean = figure_of(figures, STRETCH_COUNT, MEAN);
-
-	for (size_t i = 0; i < STRETCH_COUNT; i++) {
-		squares += (figures[i] - mean) * (figures[i] - mean);
-		products += i ? (figures[i] - mean) * (figures[i - 1] - mean) : 0;
-	}
-	if (squares == 0)
-		return 0;
-
-	/* Under a slow drift even the stretches are alike. So few of them understate that by 1/n.
-	 */
-	double correlation =
-		fmin(fmax(products / squares + 1.0 / STRETCH_COUNT, 0), CORRELATION_MAX);
-
-	return squares / (STRETCH_COUNT - 1) / STRETCH_COUNT * (1 + correlation) /
-	       (1 - correlation);
-}
-
-void side_add(struct side *side, double figure, double variance_within)
-{
-	if (isnan(figure))
-		return;
-	side->runs++;
-	side->sum += figure;
-	side->square_sum += figure * figure;
-	side->within_sum += variance_within;
-}
-
-double side_mean(const struct side *side)
-{
-	return side->runs ? side->sum / (double)side->runs : NAN;
-}
-
-static double variance_between_runs(const struct side *side)
-{
-	double excess = side->square_sum - side->sum * side_mean(side);
-
-	return side->runs > 1 ? fmax(excess, 0) / (double)(side->runs - 1) : 0;
-}
-
-static double variance_of_mean(const struct side *side, const struct side *other)
-{
-	double runs = (double)side->runs, least = RUN_TO_RUN_SHARE * side_mean(side);
-	double expected = side->within_sum / runs + least * least;
-	/* A lone run is taken to be as unsteady as the other side's are. */
-	double seen = variance_between_runs(side->runs > 1 ? side : other);
-
-	return (expected < seen ? seen : expected) / runs;
-}
-
-double noise_between(const struct side *a, const struct side *b)
-{
-	return SIGNIFICANCE * sqrt(variance_of_mean(a, b) + variance_of_mean(b, a));
+	return NOISE_LEAST + SAFETY_FACTOR * fmin(doubt_of_stretches(before, after),
+						  doubt_of_runs(before, after));
 }

@@ -2,34 +2,35 @@
 /*
  * How much a figure would differ if the program were simply run again.
  *
- * Neighbouring frames are alike, so a run holds far less evidence than its frame count suggests.
- * The figure is therefore taken again in each of a few long stretches, and their spread is used.
- * Runs also differ as wholes (clocks, heat, memory placement), which no single run can show: that
- * is measured when there are several runs, and is never taken to be less than RUN_TO_RUN_SHARE.
+ * A machine changes speed in steps that last for thousands of frames, so the scatter of frames says
+ * little. Instead each run is cut into a few long stretches, and each is held against the same
+ * stretch of the other side, which also cancels the scenes of a scripted run. A change that the
+ * program made shows in all of them. One that the machine made is missing from some.
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #define STRETCH_COUNT 8
 #define POINTS_LEAST (2 * STRETCH_COUNT)
-#define RUN_TO_RUN_SHARE 0.008
 #define MEAN (-1.0) /* in place of a percentile */
-
-/* The variance of the mean or a percentile of a series, whose NaNs are left out. It reorders the
- * series, and gives NaN for fewer than POINTS_LEAST numbers. */
-double variance_within_run(double *series, size_t count, double percentile);
 
 /* One figure over the runs of one side. Empty when zeroed. */
 struct side {
-	size_t runs;
-	double sum, square_sum, within_sum;
+	size_t runs, divided_runs; /* the latter had POINTS_LEAST numbers */
+	double lowest, highest;
+	double stretches[STRETCH_COUNT]; /* the lowest of each */
 };
 
-/* Leaves out a run whose figure is NaN. */
-void side_add(struct side *side, double figure, double variance_within);
-double side_mean(const struct side *side);
+/*
+ * Adds a run, unless its figure is NaN. The figure is the mean or a percentile of the series, which
+ * is reordered, and whose NaNs are left out.
+ */
+void side_add(struct side *side, double figure, double *series, size_t count, double percentile);
 
-/* The difference between the two means that a rerun hardly ever exceeds, or NaN. */
-double noise_between(const struct side *a, const struct side *b);
+/* The lowest of its runs, since a disturbance only adds time. NaN without any. */
+double side_figure(const struct side *side);
+
+/* Both are shares of the figure before, or NaN. A rerun seldom changes by more than the noise. */
+double change_between(const struct side *before, const struct side *after);
+double noise_between(const struct side *before, const struct side *after);

@@ -27,11 +27,13 @@ expect_gate "new stutters fail, though the median holds" 1 --fail-above 5% befor
 jq -c 'select(.frameIndex == 0) | .pid = range(100) | .process = "helper"' before | cat - slower >crowd
 expect_gate "the program is found among a hundred others" 1 --fail-above 5% before crowd
 
-made_up seed=5 scale=0.88 >lucky
-made_up seed=6 scale=1.12 >unlucky
-expect_gate "runs that differ as much widen the noise" 0 --fail-above 5% before lucky unlucky vs slower
+made_up seed=5 scale=1.2 >unlucky
+expect_gate "a side's quickest run counts" 0 --fail-above 5% before vs unlucky rerun
+expect_gate "so a disturbed run hides nothing" 1 --fail-above 5% unlucky before vs slower
+
+{ head -n 100 rerun && tail -n +101 unlucky; } >stepped
+expect_gate "a machine that slows down in mid-run" 0 --fail-above 5% before stepped
 expect_text "which is said" text 'the noise is larger'
-expect_gate "runs that agree do not" 1 --fail-above 5% before rerun vs slower
 
 gpuc compare --json before slower >result
 expect_json "JSON" result '.[0] | .slower and (.failed | not) and
