@@ -70,12 +70,25 @@ static void read_every_metric(unsigned version, const char *table, size_t size, 
 	}
 }
 
+/* Attributes of any type, the last of which may overrun the table. */
+static void write_tags(uint8_t *table, size_t size)
+{
+	for (size_t offset = 8; offset + sizeof(uint64_t) <= size;) {
+		uint64_t type = random_below(9), count = 1 + random_below(3);
+		uint64_t tag = htole64(type << 20 | random_below(40) << 10 | count);
+
+		memcpy(table + offset, &tag, sizeof(tag));
+		offset += sizeof(tag) + (count << type / 2);
+	}
+}
+
 START_TEST(no_table_gives_an_impossible_number)
 {
 	static const uint16_t versions[][3] = {
-		{ 1, 0, 80 },  { 1, 1, 96 },  { 1, 2, 104 }, { 1, 3, 120 },
-		{ 1, 4, 288 }, { 1, 5, 360 }, { 2, 0, 120 }, { 2, 1, 120 },
-		{ 2, 2, 128 }, { 2, 3, 152 }, { 2, 4, 168 }, { 3, 0, 264 },
+		{ 1, 0, 80 },   { 1, 1, 96 },   { 1, 2, 104 },  { 1, 3, 120 },
+		{ 1, 4, 288 },  { 1, 5, 360 },  { 2, 0, 120 },  { 2, 1, 120 },
+		{ 2, 2, 128 },  { 2, 3, 152 },  { 2, 4, 168 },  { 3, 0, 264 },
+		{ 1, 6, 1664 }, { 1, 7, 2208 }, { 1, 8, 3872 }, { 1, 9, 100 },
 	};
 
 	for (int round = 0; round < 600; round++) {
@@ -87,6 +100,8 @@ START_TEST(no_table_gives_an_impossible_number)
 
 		for (size_t i = 0; i < size; i++)
 			table[i] = (char)(is_blank ? 0xff : random_below(256));
+		if (is[1] == 9 && !is_blank && !is_cut)
+			write_tags((uint8_t *)table, size);
 		memcpy(table, (uint8_t[]){ is[2] & 0xff, is[2] >> 8, is[0], is[1] }, 4);
 		read_every_metric(METRICS_VERSION(listed[0], listed[1]), table, size,
 				  !is_blank && !is_cut);

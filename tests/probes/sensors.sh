@@ -58,7 +58,7 @@ metrics $navi 80 1 0 16:2=61 34:2=150 74:1=16 75:1=80
 expect_sample "table 1.0" 8 'gpu.temperature,gpu.power,pcie.*' '[.[]] == [334.15, 150, 8e9, 16]'
 metrics $navi 360 1 5 4:2=70 10:2=600 12:2=97 312:2=2100
 expect_sample "table 1.5" 8 gpu.busy,gpu.clock,gpu.temperature_hotspot '[.[]] == [97, 2.1e9, 343.15]'
-metrics $navi 120 1 9 16:2=50
+metrics $navi 120 1 10 16:2=50
 expect_sample "an unknown version" 8 gpu.busy '.[] == "unsupported"'
 metrics $navi 120 1 3 16:2=50
 truncate -s 60 $navi
@@ -98,8 +98,36 @@ put $drm/card1/device vendor=0x1002 device=0x163f
 metrics $deck 128 2 2 28:2=100
 cp $deck $drm/card1/device
 pci_card 2 amdgpu 1002:74A1 $hw/temp2_input=45000 $hw/temp2_label=junction
-metrics $drm/card2/device/gpu_metrics 120 1 9
+metrics $drm/card2/device/gpu_metrics 120 1 10
+pci_card 3 amdgpu 1002:74B5
+metrics $drm/card3/device/gpu_metrics 1664 1 6 10:2=610 12:2=96 264:2=2100 40:4=1 44:4=1
+pci_card 4 amdgpu 1002:75A0
+metrics $drm/card4/device/gpu_metrics 3872 1 8 10:2=990 12:2=97 296:2=2200
+pci_card 5 amdgpu 1002:74A1
+tag() { echo $(($1 << 20 | $2 << 10 | $3)); } # TYPE ID COUNT
+metrics $drm/card5/device/gpu_metrics 64 1 9 4:4=4 "8:8=$(tag 6 29 2)" "32:8=$(tag 2 33 2)" 40:2=2300 \
+	"44:8=$(tag 2 3 1)" 52:2=700 "54:8=$(tag 2 4 1)" 62:2=98
+reason=tile0/gt0/freq0/throttle/reason
+pci_card 6 xe 8086:E20B ${reason}_{pl1,pl4,thermal,prochot}=0 ${reason}_pl2=1
+pci_card 7 i915 8086:56A5 ../gt/gt0/throttle_reason_{pl1=0,thermal=0,vr_thermalert=1}
+pci_card 8 nouveau 10DE:1184 $hw/pwm1=40 $hw/temp1_input=-19
+platform_card 10 '' amdgpu_xcp_0 drm/renderD129/dev=
+platform_card 11 '' vgem drm/renderD130/dev=
+platform_card 12 msm_dpu ae02000.display-controller
+platform_card 13 adreno 3d00000.gpu drm/renderD131/dev=
+put root/sys/bus/platform/drivers/adreno/3d00000.gpu drm/renderD131/dev=
+rm -r root/sys/class/misc
 start_daemon --sysroot root
+gpuc devices --json >devices.json
+expect_json "a node without a GPU of its own is no device" devices.json \
+	'.[0] | map(.id | select(startswith("platform"))) == ["platform-3d00000.gpu"]'
 expect_sample "a copy without an address keeps its chip's scale" pci-card0 gpu.busy,pcie.lanes '[.[]] == [100, 16]'
 expect_sample "so does one with only the ids' files" pci-card1 gpu.busy '.[] == 100'
 expect_sample "an Instinct with a newer table has a temperature" pci-0000:02:00.0 gpu.temperature '.[] == 318.15'
+expect_sample "table 1.6" pci-0000:03:00.0 gpu.busy,gpu.clock,gpu.power,gpu.throttled '[.[]] == [96, 2.1e9, 610, 0]'
+expect_sample "table 1.8" pci-0000:04:00.0 gpu.busy,gpu.clock,gpu.power '[.[]] == [97, 2.2e9, 990]'
+expect_sample "table 1.9" pci-0000:05:00.0 gpu.busy,gpu.clock,gpu.power,memory.clock \
+	'[.[]] == [98, 2.3e9, 700, "unsupported"]'
+expect_sample "any of xe's power limits throttles" pci-0000:06:00.0 'gpu.throttled_*' '[.[]] == [1, 0]'
+expect_sample "any of i915's thermal ones" pci-0000:07:00.0 'gpu.throttled_*' '[.[]] == [0, 1]'
+expect_sample "nouveau's fan and its errno" pci-0000:08:00.0 fan.duty,gpu.temperature '[.[]] == [40, "failed"]'

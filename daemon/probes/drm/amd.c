@@ -55,11 +55,17 @@ static const struct chip {
 	{ METRICS_VERSION(2, 1), 0, { 0x1506, 0x15bf, 0x15c8, 0x164d, 0x164e, 0x1681 } },
 	/* Strix Point and Halo */
 	{ METRICS_VERSION(3, 0), 0, { 0x150e, 0x1586 } },
-	/* MI300 */
-	{ METRICS_VERSION(1, 5), 0, { 0x74a0, 0x74a1, 0x74a2, 0x74a5, 0x74a9 } },
 };
 
-/* An APU that is newer than this list. It has no runtime suspend, so it can be asked. */
+/* MI300 and MI350, whose version changes with the kernel's. */
+static bool is_instinct(const struct card *card)
+{
+	unsigned series = card->pci_device & ~0x1fU;
+
+	return series == 0x74a0 || series == 0x75a0;
+}
+
+/* For an Instinct, or an APU that is newer than the list. Neither has runtime suspend. */
 static unsigned read_version(const struct card *card)
 {
 	autoclose int device = sysfs_open_directory(AT_FDCWD, card->device);
@@ -83,7 +89,7 @@ static struct chip find_chip(const struct card *card)
 				return *chip;
 		}
 	}
-	if (card->pci_device >= FIRST_DISCRETE_ID)
+	if (card->pci_device >= FIRST_DISCRETE_ID && !is_instinct(card))
 		return (struct chip){ .version = METRICS_VERSION(1, 3) };
 	return (struct chip){ .version = read_version(card) };
 }

@@ -10,6 +10,7 @@
 #include "daemon/probes/sysfs.h"
 
 #define SEARCHES_AFTER_A_CHANGE 3
+#define ADRENO_DEVICES "sys/bus/platform/drivers/adreno/*.*"
 
 static const struct {
 	const char *driver;
@@ -29,6 +30,7 @@ static const struct {
 	{ "msm", FAMILY_ADRENO },
 	{ "msm_dpu", FAMILY_ADRENO },
 	{ "msm_mdp", FAMILY_ADRENO },
+	{ "mdp4", FAMILY_ADRENO },
 	{ "adreno", FAMILY_ADRENO },
 	{ "v3d", FAMILY_V3D },
 };
@@ -127,21 +129,33 @@ static void identify(struct card *card)
 	snprintf(card->id, sizeof(card->id), "%s-%s", bus, name);
 }
 
+static bool adreno_has_own_card(void)
+{
+	autoglob glob_t nodes = sysfs_glob(probe_sysroot(), ADRENO_DEVICES "/drm/renderD*");
+
+	return nodes.gl_pathc > 0;
+}
+
 /* A display controller has a card too, but no render node. A partial copy of sysfs may not say. */
 static bool is_gpu(const struct card *card)
 {
 	autoglob glob_t nodes = sysfs_glob(card->device, "drm/card*");
 
+	/* These have a render node and no hardware. An Instinct has up to seven of the first. */
+	if (strstr(card->id, "-amdgpu_xcp") || strstr(card->id, "-vgem"))
+		return false;
+	if (card->family == FAMILY_ADRENO && !*card->render_node && adreno_has_own_card())
+		return false;
 	if (card->family != FAMILY_OTHER || *card->render_node)
 		return true;
 	return nodes.gl_pathc == 0 && !strstr(card->driver, "framebuffer");
 }
 
-/* An Adreno's card belongs to the display controller beside it. */
+/* An Adreno's card usually belongs to the display controller beside it. */
 static void find_adreno(struct card *card)
 {
 	autoglob glob_t own = sysfs_glob(card->device, "devfreq/*");
-	autoglob glob_t gpus = sysfs_glob(probe_sysroot(), "sys/bus/platform/drivers/adreno/*.*");
+	autoglob glob_t gpus = sysfs_glob(probe_sysroot(), ADRENO_DEVICES);
 
 	if (card->family != FAMILY_ADRENO || own.gl_pathc || !gpus.gl_pathc)
 		return;

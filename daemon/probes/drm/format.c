@@ -51,6 +51,16 @@ static enum gpuc_status parse_flag(const struct format *format, const char *text
 	return status == GPUC_STATUS_OK && *ret > 1 ? GPUC_STATUS_FAILED : status;
 }
 
+/* nouveau shows a failed read's negative errno as the temperature. */
+static enum gpuc_status parse_millicelsius(const struct format *format, const char *text,
+					   size_t size, double *ret)
+{
+	enum gpuc_status status = parse_integer(format, text, size, ret);
+
+	return status == GPUC_STATUS_OK && *ret < 0 && *ret >= -ETIMEDOUT ? GPUC_STATUS_FAILED
+									  : status;
+}
+
 /* A register of all ones reads as 63 lanes, or 255. */
 static enum gpuc_status parse_lanes(const struct format *format, const char *text, size_t size,
 				    double *ret)
@@ -179,7 +189,8 @@ const struct format format_duty = { GPUC_UNIT_PERCENTAGE, .times = 100, .per = 2
 const struct format format_bytes = { .unit = GPUC_UNIT_BYTES };
 const struct format format_hertz = { .unit = GPUC_UNIT_HERTZ };
 const struct format format_megahertz = { GPUC_UNIT_HERTZ, .times = 1e6 };
-const struct format format_millicelsius = { GPUC_UNIT_KELVIN, .per = 1e3, .is_celsius = true };
+const struct format format_millicelsius = { GPUC_UNIT_KELVIN, .per = 1e3, .is_celsius = true,
+					    .parse = parse_millicelsius };
 const struct format format_microwatts = { GPUC_UNIT_WATTS, .per = 1e6 };
 const struct format format_power_limit = { GPUC_UNIT_WATTS, .per = 1e6, .zero_is_none = true };
 const struct format format_microjoules = { GPUC_UNIT_JOULES, .per = 1e6, .zero_is_none = true };

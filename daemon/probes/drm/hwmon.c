@@ -27,6 +27,10 @@ static const struct kind {
 	  NOT_COMMON },
 	{ "energy", "_input", "energy", "", "Energy used in all", &format_microjoules, GPU_ENERGY },
 	{ "in", "_input", "voltage", "", "Voltage", &format_millivolts, GPU_VOLTAGE },
+	{ "in", "_average", "voltage", "_average", "Average voltage", &format_millivolts,
+	  NOT_COMMON },
+	{ "curr", "_average", "current", "_average", "Average current", &format_milliamps,
+	  NOT_COMMON },
 	{ "curr", "_input", "current", "", "Current", &format_milliamps, NOT_COMMON },
 	{ "curr", "_crit", "current", "_critical", "Critical current", &format_milliamps,
 	  NOT_COMMON },
@@ -109,7 +113,13 @@ void hwmon_find(struct sensors *sensors, const struct card *card)
 	autoglob glob_t folders = sysfs_glob(card->device, "hwmon/hwmon*");
 
 	for (size_t i = 0; i < folders.gl_pathc; i++) {
-		for (size_t k = 0; k < ARRAY_LENGTH(kinds); k++)
-			find_kind(sensors, folders.gl_pathv[i], &kinds[k], i == 0);
+		for (size_t k = 0; k < ARRAY_LENGTH(kinds); k++) {
+			struct kind kind = kinds[k];
+
+			/* Against the interface, nouveau's scale ends at 100. */
+			if (kind.quantity == FAN_DUTY && streq(card->driver, "nouveau"))
+				kind.format = &format_percent;
+			find_kind(sensors, folders.gl_pathv[i], &kind, i == 0);
+		}
 	}
 }

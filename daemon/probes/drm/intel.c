@@ -16,13 +16,22 @@ static const struct row {
 	  &format_megahertz, GPU_CLOCK_LIMIT },
 	{ "throttle_reason_status", "freq0/throttle/status", "throttled",
 	  "1 while any limit slows it", &format_flag, GPU_THROTTLED },
-	{ "throttle_reason_pl1", "freq0/throttle/reason_pl1", "throttled_power",
-	  "1 while the sustained power limit slows it", &format_flag, GPU_THROTTLED_POWER },
-	{ "throttle_reason_thermal", "freq0/throttle/reason_thermal", "throttled_thermal",
-	  "1 while heat slows it", &format_flag, GPU_THROTTLED_THERMAL },
 	{ "rc6_residency_ms", "gtidle/idle_residency_ms", "idle_time",
 	  "Time in the idle state, in all", &format_milliseconds, NOT_COMMON },
 };
+
+/* Which reasons have a file differs by chip. */
+static void find_reasons(struct sensors *sensors, const char *gt, enum common quantity,
+			 const char *reasons)
+{
+	autofree char *pattern = format_text("{throttle_,freq0/throttle/}reason_%s", reasons);
+	autoglob glob_t files = sysfs_glob(gt, pattern);
+
+	for (size_t i = 0; i < files.gl_pathc; i++)
+		sensors_offer_fallback(sensors, quantity,
+				       (struct input){ gt, files.gl_pathv[i] + strlen(gt) + 1,
+						       &format_flag, .derivation = ANY_IS_SET });
+}
 
 /* Load is the time outside the idle state, so it reads a little above the engines' own. */
 static void find_load(struct sensors *sensors, const char *gt, bool is_xe, bool renders)
@@ -55,6 +64,11 @@ static void find_gt(struct sensors *sensors, const char *gt, bool is_xe, bool re
 			    row->name);
 	}
 	find_load(sensors, gt, is_xe, renders);
+	if (renders) {
+		find_reasons(sensors, gt, GPU_THROTTLED_POWER,
+			     "{pl?,psys_*,vr_tdc,iccmax,pwrbrk,fastvmode}");
+		find_reasons(sensors, gt, GPU_THROTTLED_THERMAL, "{*thermal*,prochot,ratl}");
+	}
 }
 
 void intel_find(struct sensors *sensors, const struct card *card)

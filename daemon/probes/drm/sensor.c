@@ -77,10 +77,28 @@ static void derive(const struct sensor_input *input, struct channel *channel, do
 		channel_set_missing(channel, status);
 }
 
+/* A flag that cannot be read might be the one that is set. */
+static void read_flags(const struct sensor *sensor, struct channel *channel, uint64_t tick)
+{
+	channel_set(channel, 0);
+	for (size_t i = 0; i < sensor->input_count; i++) {
+		const struct sensor_input *input = &sensor->inputs[i];
+		double flag;
+		enum gpuc_status status = read_file(input->file, &input->format, tick, &flag);
+
+		if (status != GPUC_STATUS_OK)
+			channel_set_missing(channel, status);
+		else if (flag)
+			return channel_set(channel, 1);
+	}
+}
+
 void sensor_read(const struct sensor *sensor, struct channel *channel, uint64_t tick)
 {
 	enum gpuc_status why = GPUC_STATUS_UNSUPPORTED;
 
+	if (sensor->inputs->derivation == ANY_IS_SET)
+		return read_flags(sensor, channel, tick);
 	for (size_t i = 0; i < sensor->input_count && why != GPUC_STATUS_ASLEEP; i++) {
 		const struct sensor_input *input = &sensor->inputs[i];
 		double number;

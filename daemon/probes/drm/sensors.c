@@ -248,7 +248,7 @@ static struct counter_info describe(const struct sensors *sensors, size_t index)
 		if (repeats_a_common_one(sensors, sensor->inputs))
 			counter.flags = 0;
 	}
-	if (derivation != AS_READ) {
+	if (derivation >= ENERGY_GAINED) {
 		counter.combine =
 			derivation == ENERGY_GAINED ? GPUC_COMBINE_SUM : GPUC_COMBINE_MEAN;
 		counter.shortest_period_ns = SHORTEST_RATE_PERIOD_NS;

@@ -38,9 +38,12 @@ enum common {
 	NOT_COMMON = COMMON_COUNT,
 };
 
-/* What is made of a file's number. All but the first take it as a running total. */
+/* What is made of a file's number. */
 enum derivation {
 	AS_READ,
+	ANY_IS_SET, /* among the flags of all the quantity's inputs */
+
+	/* These take it as a running total. */
 	ENERGY_GAINED,
 	POWER_FROM_ENERGY,
 	SHARE_OF_BUSY_TIME,
