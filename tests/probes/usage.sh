@@ -32,6 +32,11 @@ expect_json "a shared client is charged once, to the one that opened it" list.js
 	map([.pid, .process, plain["memory.resident"], plain["gpu.busy"]]) | sort ==
 	[[800, "compositor", 45633536, 0], [1000, "evil?[2J?", 91267072, 0]]'
 
+put root/sys/class/kfd/kfd/proc/1000 queues/0/type=0
+gpuc processes --json >list.json
+expect_json "work that fdinfo leaves out is not idleness" list.json "$plain"'.[0] |
+	map([.pid, plain["gpu.busy"]]) | sort == [[800, 0], [1000, "unsupported"]]'
+
 # Cycles carry their own clock, so these shares are exact whenever they are read.
 xe() {
 	printf %s "drm-driver:\txe\ndrm-client-id:\t$1\ndrm-pdev:\t0000:01:00.0

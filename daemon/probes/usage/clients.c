@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "daemon/probes/usage/clients.h"
+#include <stdio.h>
+
 #include "daemon/probes/process.h"
+#include "daemon/probes/sysfs.h"
+#include "daemon/probes/usage/clients.h"
 
 /* These open a GPU for a session, or store its descriptors, and never draw. */
 static bool is_keeper(const struct usage_process *process)
@@ -47,6 +50,17 @@ static void add_once(struct buffer *clients, const struct client *client)
 		*array_add(struct client, clients) = *client;
 }
 
+static bool has_rocm_queues(uint32_t pid)
+{
+	char pattern[64];
+
+	snprintf(pattern, sizeof(pattern), "sys/class/kfd/kfd/proc/%u/queues/*", pid);
+
+	autoglob glob_t queues = sysfs_glob(probe_sysroot(), pattern);
+
+	return queues.gl_pathc > 0;
+}
+
 void clients_read(const struct card *card, const struct buffer *descriptors, struct buffer *ret)
 {
 	struct client client = { 0 };
@@ -56,6 +70,7 @@ void clients_read(const struct card *card, const struct buffer *descriptors, str
 		if (!scan_read(card, *descriptor, &client.info))
 			continue;
 		client.read_ns = now_ns();
+		client.uses_rocm = card->family == FAMILY_AMD && has_rocm_queues(descriptor->pid);
 		if (client.owner.pid == descriptor->pid ||
 		    process_describe(descriptor->pid, &client.owner))
 			add_once(ret, &client);

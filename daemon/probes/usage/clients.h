@@ -8,6 +8,7 @@
 
 struct client {
 	struct usage_process owner;
+	bool uses_rocm; /* its owner does, and fdinfo leaves that work out */
 	uint64_t read_ns;
 	struct fdinfo info;
 };

@@ -266,6 +266,9 @@ static void add_client(struct row *row, const struct client *client)
 	row_add(row, "memory.resident", resident_memory(info));
 	if (info->engine_count == 0 && omits_zeros(client))
 		row_begin(row)[BUSY].value = value_measured(0, GPUC_UNIT_PERCENTAGE);
+	if (client->uses_rocm)
+		row_add(row, "engine.rocm.busy",
+			value_missing(GPUC_STATUS_UNSUPPORTED, GPUC_UNIT_PERCENTAGE));
 	for (unsigned i = 0; i < info->engine_count; i++)
 		add_engine(row, client, &info->engines[i], before);
 	for (unsigned i = 0; i < info->region_count; i++)
