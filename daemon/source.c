@@ -22,13 +22,12 @@
 #define LAST_AWAITED_BACKOFF_NS (400 * NS_PER_MS)
 #define LAST_BACKOFF_NS (30 * NS_PER_S)
 
-/* Each is the program gpucd-probe-NAME. */
+/* Each is the program gpucd-probe-NAME. The rows come from daemon/probes/local.mk. */
 static const struct source_kind {
 	const char *name;
 	bool reads_files; /* alone: so it works under --sysroot, and its search costs little */
 } kinds[] = {
-	{ "drm", true },    { "usage", true }, { "nvml", false },
-	{ "cupti", false }, { "gpa", false },  { "vulkan", false },
+#include "daemon/sources.inc"
 };
 
 enum source_state {

@@ -5,9 +5,9 @@ source "$GPUC_SOURCE/tests/lib.sh"
 need systemd-analyze systemd-sysusers
 
 mkdir -p units/gpucd-probe-.service.d
-cp "$GPUC_SOURCE/systemd/gpucd.socket" "$GPUC_BUILD"/systemd/gpucd-probe-*.socket units
+cp "$GPUC_SOURCE/systemd/gpucd.socket" "$GPUC_BUILD"/daemon/probes/*/*.socket units
 cp "$GPUC_SOURCE/systemd/sandbox.conf" units/gpucd-probe-.service.d
-for service in "$GPUC_BUILD"/systemd/*.service; do
+for service in "$GPUC_BUILD"/{systemd/gpucd,daemon/probes/*/*}.service; do
 	# The programs must exist, and are not installed yet.
 	sed -E 's|^(Exec\w+)=\S+|\1=/bin/true|' "$service" >"units/${service##*/}"
 done

@@ -1,3 +1,6 @@
+probe_services += daemon/probes/drm/gpucd-probe-drm@.service
+file_probes += drm
+
 # The usage probe finds the same GPUs.
 noinst_LTLIBRARIES += daemon/probes/drm/libcard.la
 daemon_probes_drm_libcard_la_SOURCES = daemon/probes/drm/card.c daemon/probes/drm/card.h

@@ -1,3 +1,5 @@
+probe_services += daemon/probes/gpa/gpucd-probe-gpa@.service
+
 pkglibexec_PROGRAMS += daemon/probes/gpucd-probe-gpa
 daemon_probes_gpucd_probe_gpa_SOURCES = \
 	daemon/probes/gpa/main.c \

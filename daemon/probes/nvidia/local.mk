@@ -1,3 +1,6 @@
+probe_services += daemon/probes/nvidia/gpucd-probe-nvml@.service
+probe_services += daemon/probes/nvidia/gpucd-probe-cupti@.service
+
 pkglibexec_PROGRAMS += daemon/probes/gpucd-probe-nvml
 daemon_probes_gpucd_probe_nvml_SOURCES = \
 	daemon/probes/nvidia/driver.c daemon/probes/nvidia/driver.h \

@@ -1,3 +1,6 @@
+probe_services += daemon/probes/usage/gpucd-probe-usage@.service
+file_probes += usage
+
 noinst_LTLIBRARIES += daemon/probes/usage/libledger.la
 daemon_probes_usage_libledger_la_SOURCES = \
 	daemon/probes/usage/fdinfo.c daemon/probes/usage/fdinfo.h \

@@ -1,3 +1,5 @@
+probe_services += daemon/probes/vulkan/gpucd-probe-vulkan@.service
+
 pkglibexec_PROGRAMS += daemon/probes/gpucd-probe-vulkan
 daemon_probes_gpucd_probe_vulkan_SOURCES = \
 	daemon/probes/vulkan/gpus.c daemon/probes/vulkan/gpus.h \
