@@ -39,7 +39,9 @@ struct counter {
 	struct timed_value public_reading; /* renewed once in each public period, at most */
 
 	/* From a program. */
-	struct frame_value latest, latest_number;
+	struct frame_value latest;
+	struct frame_value recent; /* a moving mean, as of the last frame that had a number */
+	uint32_t recent_count;
 };
 
 /* One allocation each, with no NULL text. Free with free(). */

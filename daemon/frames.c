@@ -11,6 +11,10 @@
 #include "daemon/source.h"
 
 #define NEIGHBOURHOOD 64 /* frames within which operands may be combined */
+
+/* Passes come up at uneven gaps. If the last reading stood in alone, some would count many times.
+ */
+#define RECENT_READINGS 4
 #define NEXT_FRAME_PATIENCE_NS (200 * NS_PER_MS)
 
 /* A held frame has been vetted, so its slice is free to hold the time that it arrived. */
@@ -27,12 +31,23 @@ static uint64_t completion_of(const struct measured_frame *frame)
 	return end && end < arrival_of(frame) ? end : arrival_of(frame);
 }
 
+static bool is_neighbour(const struct frame_value *earlier, const struct frame_record *record)
+{
+	return earlier->frame && record->index - earlier->frame < NEIGHBOURHOOD;
+}
+
 static void set_latest(struct counter *counter, const struct frame_record *record,
 		       struct value value)
 {
 	counter->latest = (struct frame_value){ record->index + 1, value };
-	if (value_has_number(&value))
-		counter->latest_number = counter->latest;
+	if (!value_has_number(&value))
+		return;
+
+	uint32_t older = is_neighbour(&counter->recent, record) ? counter->recent_count : 0;
+
+	value.number += (counter->recent.value.number - value.number) * older / (older + 1);
+	counter->recent_count = MIN(older + 1, RECENT_READINGS - 1);
+	counter->recent = (struct frame_value){ record->index + 1, value };
 }
 
 /* Spreads a frame's readings over its program's counters, once for all who want them. */
@@ -74,10 +89,10 @@ static void borrow_operands(const struct binding *binding, const struct frame_re
 		read_any |= value_has_number(&operands[i]);
 
 	for (uint32_t i = 0; read_any && i < binding->counter->operand_count; i++) {
-		const struct frame_value *earlier = &binding_operand(binding, i)->latest_number;
+		const struct frame_value *earlier = &binding_operand(binding, i)->recent;
 
-		if (operands[i].status != GPUC_STATUS_NOT_SCHEDULED || !earlier->frame ||
-		    record->index - earlier->frame >= NEIGHBOURHOOD)
+		if (operands[i].status != GPUC_STATUS_NOT_SCHEDULED ||
+		    !is_neighbour(earlier, record))
 			continue;
 		operands[i] = earlier->value;
 		operands[i].status = GPUC_STATUS_ESTIMATED;

@@ -225,10 +225,15 @@ START_TEST(operands_that_never_share_a_pass_come_from_neighbouring_frames)
 	send_frame(program, 0, slice, NUMBERS(1, NAN));
 	send_frame(program, 1, slice, NUMBERS(NAN, 2));
 	send_frame(program, 2, slice, NULL, 0);
+	send_frame(program, 3, slice, NUMBERS(5, NAN));
+	send_frame(program, 4, slice, NUMBERS(NAN, 2));
 	send_frame(program, 1000, slice, NUMBERS(1, NAN));
 	assert_value(expect(client, MESSAGE_FRAME).frame.values[0], NAN, GPUC_STATUS_NOT_SCHEDULED);
 	assert_value(expect(client, MESSAGE_FRAME).frame.values[0], 160, GPUC_STATUS_ESTIMATED);
 	assert_value(expect(client, MESSAGE_FRAME).frame.values[0], NAN, GPUC_STATUS_NOT_SCHEDULED);
+	assert_value(expect(client, MESSAGE_FRAME).frame.values[0], 288, GPUC_STATUS_ESTIMATED);
+	/* `small` was 1 and then 5, and stands in as 3. */
+	assert_value(expect(client, MESSAGE_FRAME).frame.values[0], 224, GPUC_STATUS_ESTIMATED);
 	assert_value(expect(client, MESSAGE_FRAME).frame.values[0], NAN, GPUC_STATUS_NOT_SCHEDULED);
 	rig_stop();
 }
