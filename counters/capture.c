@@ -50,6 +50,7 @@ struct sampler {
 	struct pass **passes;
 	float *weights;
 	uint32_t pass_count, first;
+	struct rotation rotation;
 	_Atomic uint64_t turn;
 	uint64_t slice; /* while new samples may start */
 	bool busy;
@@ -166,6 +167,7 @@ static void drop_passes(struct sampler *sampler)
 		unref_pass(sampler, sampler->passes[i]);
 	free(sampler->passes);
 	free(sampler->weights);
+	rotation_reset(&sampler->rotation);
 	sampler->passes = NULL;
 	sampler->weights = NULL;
 	sampler->pass_count = 0;
@@ -278,8 +280,8 @@ struct capture_sample *capture_take(struct capture *capture)
 	if (!sampler->sampling)
 		return NULL;
 
-	struct pass *pass = sampler->passes[rotation_pick(sampler->turn, sampler->weights,
-							  sampler->pass_count)];
+	struct pass *pass = sampler->passes[rotation_pick(&sampler->rotation, sampler->turn,
+							  sampler->weights, sampler->pass_count)];
 
 	if (!pass ||
 	    (pass->prepared && calls->skips && calls->skips(sampler->backend, &pass->base)))

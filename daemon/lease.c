@@ -14,9 +14,8 @@
 #include "daemon/tap.h"
 
 #define SHORTEST_SLICE_NS (150 * NS_PER_MS)
-#define LONGEST_SLICE_NS (700 * NS_PER_MS) /* before its length is varied */
-/* Turns average 4/3 of this. Rounds of 144 frames would fall in step with the passes' rotation. */
-#define FRAMES_IN_SLICE 42
+#define LONGEST_SLICE_NS (600 * NS_PER_MS) /* before its length is varied */
+#define FRAMES_IN_SLICE 36
 #define RECALL_PATIENCE_NS NS_PER_S
 #define IDLE_NS NS_PER_S               /* a program with no frame for so long loses its turns */
 #define GPU_DRAIN_NS (100 * NS_PER_MS) /* for work that nobody will report the end of */

@@ -147,6 +147,7 @@ static void tear_down(struct device *device, const VkAllocationCallbacks *alloca
 	map_release(&device->framebuffer_layers, NULL);
 	queues_destroy(device);
 	query_store_release(device);
+	rotation_reset(&device->regions.rotation);
 	frames_release(&device->frames);
 	buffer_release(&device->query_results);
 	buffer_release(&device->readings);

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "layer/regions.h"
 #include "counters/arm/arm.h"
-#include "counters/rotation.h"
 #include "layer/recording.h"
 #include "layer/report.h"
 
@@ -84,10 +83,8 @@ static void schedule(struct device *device)
 	float share = regions->interval ? 1 / (float)regions->interval : 0;
 
 	regions->frame = device->frames.next_index;
-	regions->is_due = regions->interval == 1 ||
-			  rotation_pick(regions->frame, (float[]){ share, 1 - share }, 2) == 0;
-	if (regions->is_due)
-		capture_next_frame(device->capture, regions->turn++);
+	regions->is_due = regions->interval && rotation_pick(&regions->rotation, regions->frame,
+							     (float[]){ share, 1 - share }, 2) == 0;
 }
 
 void regions_follow_plan(struct device *device, uint32_t interval)
@@ -95,12 +92,13 @@ void regions_follow_plan(struct device *device, uint32_t interval)
 	if (!device_measures_passes(device) || interval == device->regions.interval)
 		return;
 	device->regions.interval = interval;
+	rotation_reset(&device->regions.rotation);
 	schedule(device);
 }
 
 void regions_next_frame(struct device *device)
 {
-	if (device->regions.frame != device->frames.next_index)
+	if (device_measures_passes(device) && device->regions.frame != device->frames.next_index)
 		schedule(device);
 }
 

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #include "counters/capture.h"
+#include "counters/rotation.h"
 #include "layer/outline.h"
 
 struct device;
@@ -18,8 +19,9 @@ struct recording;
 struct region_schedule {
 	atomic_bool is_due; /* in the frame that is being recorded */
 	uint32_t interval;  /* guarded by the device's lock, as is all below */
-	uint64_t frame, turn;
-	uint64_t capture_end_ns; /* of the GPU work of the last captured frame to be reported */
+	uint64_t frame;
+	struct rotation rotation; /* between frames with a capture and without */
+	uint64_t capture_end_ns;  /* of the GPU work of the last captured frame to be reported */
 };
 
 /* Before a pass begins. Returns the pNext for its begin info. */

@@ -151,10 +151,10 @@ void report_finished_frames(struct device *device)
 	struct frames *frames = &device->frames;
 	struct frame_state *frame;
 
-	if (device_measures_passes(device))
-		regions_next_frame(device);
-	else if (device->capture)
+	if (device->capture) {
 		capture_next_frame(device->capture, frames->next_index);
+		regions_next_frame(device);
+	}
 	for (; (frame = frames_oldest(frames)) && !frame->running; frames_remove_oldest(frames)) {
 		if (buffer_size(&frame->region_passes))
 			return leave_to_collector(device, frame);

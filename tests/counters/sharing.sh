@@ -32,8 +32,8 @@ draw() {
 
 # For each program and counter in a recording: how many measured values are wrong, and by how much the
 # estimated total is off. Each turn of the lease can miss a heavy frame at its edge, or hold one too
-# many: `edges` is what those errors come to, at four standard deviations. An estimate that borrows
-# operands from nearby frames can repeat each error three times.
+# many: `edges` is what those errors come to, at over six standard deviations. An estimate that borrows
+# operands from nearby frames magnifies them.
 judge() {
 	jq --raw-output 'select(.type == "frame") | "\(.pid) \(.frameIndex) " +
 		(.values | to_entries[] | "\(.key) \(.value.status) \(.value.value)")' "$1" |
@@ -90,7 +90,7 @@ done
 watch_frames $((16 - periodic)) $((2 * frames))
 draw 4 --frames "$frames" --sleep-ms 1
 draw 3 --frames "$frames" --sleep-ms 1
-expect_frames "$frames" '0.03 + .edges'
+expect_frames "$frames" '([0.03, .edges] | max)'
 
 values_in() {
 	grep -o '"values":.*' "$1" | LC_ALL=C sort

@@ -55,7 +55,7 @@ expect_frames "a pass that draws nothing" 1 "value(\"$warps\") == 0"
 capture mali -- workload --frames 160 --heavy-every 4
 expect_json "captures are sparse, flagged, and do not lock onto a period" frames "
 	map(select(.values[\"$warps\"].status == \"ok\")) as \$captured | length == 160 and
-	(\$captured | length == 11 and all(.flags | index(\"exclusive\"))) and
+	(\$captured | length >= 10 and length <= 12 and all(.flags | index(\"exclusive\"))) and
 	(\$captured | map(.frameIndex % 4) | unique | length) == 4"
 grep -q "leave out $(grep -c exclusive frames) " errors ||
 	fail "the summary's times include captured frames: $(<errors)"

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 #include "daemon/probes/gpa/schedule.h"
-#include "counters/rotation.h"
 
 /* Well before a 32-bit counter can overflow. */
 #define SPLIT_TURN_MAX_NS (50 * NS_PER_MS)
@@ -30,7 +29,7 @@ static void add_pass(struct gpa_schedule *schedule, const struct amd_bank *bank,
 	buffer_release(&counters);
 }
 
-/* Enough for every pass to come up in every period: none waits over twice its mean gap. */
+/* Enough for every pass to come up in every period. */
 static uint32_t count_turns(const struct gpa_schedule *schedule, const struct plan *plan)
 {
 	uint64_t longest_ns = schedule->streams ? STREAM_TURN_MAX_NS : SPLIT_TURN_MAX_NS;
@@ -39,7 +38,7 @@ static uint32_t count_turns(const struct gpa_schedule *schedule, const struct pl
 
 	for (uint32_t i = 0; plan->pass_count > 1 && i < plan->pass_count; i++)
 		if (plan->weights[i] > 0)
-			turns = fmax(turns, ceil(2.0 / plan->weights[i]));
+			turns = fmax(turns, ceil(ROTATION_LONGEST_GAP / plan->weights[i]));
 	return fmin(turns, most);
 }
 
@@ -75,18 +74,19 @@ void gpa_schedule_release(struct gpa_schedule *schedule)
 		amd_pass_release(&pass->events);
 		buffer_release(&pass->rows);
 	}
+	rotation_reset(&schedule->rotation);
 	buffer_release(&schedule->passes);
 	buffer_release(&schedule->readings);
 	buffer_release(&schedule->values);
 	*schedule = (struct gpa_schedule){ 0 };
 }
 
-const struct gpa_pass *gpa_schedule_pass(const struct gpa_schedule *schedule, uint64_t turn)
+const struct gpa_pass *gpa_schedule_pass(struct gpa_schedule *schedule, uint64_t turn)
 {
 	uint32_t count = array_count(struct gpa_pass, &schedule->passes);
 
 	return array_items(struct gpa_pass, &schedule->passes) +
-	       rotation_pick(turn, schedule->weights, count);
+	       rotation_pick(&schedule->rotation, turn, schedule->weights, count);
 }
 
 uint64_t gpa_schedule_turn_end(const struct gpa_schedule *schedule, uint64_t now_ns)

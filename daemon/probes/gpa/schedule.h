@@ -3,6 +3,7 @@
 #pragma once
 
 #include "counters/amd/pass.h"
+#include "counters/rotation.h"
 #include "daemon/probes/probe.h"
 
 struct gpa_pass {
@@ -16,6 +17,7 @@ struct gpa_schedule {
 	uint32_t turns_per_period; /* 0 if one turn spans many periods */
 	bool streams;
 	const float *weights;
+	struct rotation rotation;
 	struct buffer passes;   /* of struct gpa_pass */
 	struct buffer readings; /* one for each planned counter */
 	struct buffer values;
@@ -26,7 +28,7 @@ void gpa_schedule_make(struct gpa_schedule *schedule, const struct amd_bank *ban
 		       const struct plan *plan);
 void gpa_schedule_release(struct gpa_schedule *schedule);
 
-const struct gpa_pass *gpa_schedule_pass(const struct gpa_schedule *schedule, uint64_t turn);
+const struct gpa_pass *gpa_schedule_pass(struct gpa_schedule *schedule, uint64_t turn);
 
 /* When a turn that starts now should end. Turns end with periods, so that none straddles two. */
 uint64_t gpa_schedule_turn_end(const struct gpa_schedule *schedule, uint64_t now_ns);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 #include "daemon/probes/nvidia/cupti-passes.h"
-#include "counters/rotation.h"
 #include "daemon/probes/nvidia/cupti-library.h"
 
 int metrics_find(const struct buffer *metrics, const char *metric)
@@ -82,15 +81,15 @@ void passes_release(struct passes *passes)
 		buffer_release(metrics);
 	buffer_release(&passes->lists);
 	buffer_release(&passes->weights);
+	rotation_reset(&passes->rotation);
 }
 
-const struct buffer *passes_pick(const struct passes *passes, uint64_t turn)
+const struct buffer *passes_pick(struct passes *passes, uint64_t turn)
 {
 	uint32_t count = array_count(float, &passes->weights);
 
 	if (count == 0)
 		return NULL;
-	return &array_items(
-		struct buffer,
-		&passes->lists)[rotation_pick(turn, buffer_data(&passes->weights), count)];
+	return array_items(struct buffer, &passes->lists) +
+	       rotation_pick(&passes->rotation, turn, buffer_data(&passes->weights), count);
 }

@@ -2,6 +2,7 @@
 /* The daemon's passes, merged into as few as the chip allows. */
 #pragma once
 
+#include "counters/rotation.h"
 #include "daemon/probes/probe.h"
 
 struct wanted {
@@ -12,6 +13,7 @@ struct wanted {
 struct passes {
 	struct buffer lists;   /* of struct buffer of const char *: each pass's metrics */
 	struct buffer weights; /* of float; they add up to 1 */
+	struct rotation rotation;
 };
 
 /*
@@ -23,7 +25,7 @@ void passes_pack(struct passes *passes, const char *chip, const struct wanted *w
 void passes_release(struct passes *passes);
 
 /* The metrics to sample in a turn, or NULL if there are none. */
-const struct buffer *passes_pick(const struct passes *passes, uint64_t turn);
+const struct buffer *passes_pick(struct passes *passes, uint64_t turn);
 
 /* Its position in a list of metrics, or -1. */
 int metrics_find(const struct buffer *metrics, const char *metric);
