@@ -70,6 +70,7 @@ endif
 cli_gpuc_top_SOURCES = \
 	cli/top/history.h \
 	cli/top/model.c cli/top/model.h \
+	cli/top/processes.c cli/top/processes.h \
 	cli/top/screen.c cli/top/screen.h \
 	cli/top/top.c \
 	cli/top/view.c cli/top/view.h

@@ -112,3 +112,12 @@ struct quantity format_value(const struct gpuc_value *value)
 	return format_reading(gpuc_value_get_number(value), gpuc_value_get_unit(value),
 			      gpuc_value_get_status(value));
 }
+
+struct quantity format_pid(uint32_t pid, uint32_t context)
+{
+	struct quantity result;
+
+	snprintf(result.text, sizeof(result.text), context ? "pid %u, context %u" : "pid %u", pid,
+		 context);
+	return result;
+}

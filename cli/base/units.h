@@ -7,7 +7,7 @@
 #define VALUE_WIDTH 13 /* enough for any status, and any usual quantity */
 
 struct quantity {
-	char text[32];
+	char text[40];
 };
 
 /* "1.50 GiB", "2450 MHz", "54.0 °C", "4.19 ms", "12.3 M", or "-" for NaN. */
@@ -21,3 +21,6 @@ struct quantity format_reading(double number, enum gpuc_unit unit, enum gpuc_sta
 
 /* Likewise, or "-" for NULL. */
 struct quantity format_value(const struct gpuc_value *value);
+
+/* "pid 4196", or for a later VkDevice or marker of that process, "pid 4196, context 1". */
+struct quantity format_pid(uint32_t pid, uint32_t context);

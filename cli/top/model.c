@@ -7,11 +7,11 @@
 #define PROGRAM_RETENTION_NS (5 * NS_PER_S)
 
 const struct track tracks[TRACK_COUNT] = {
-	{ "Busy", "gpu.busy", NULL, GPUC_UNIT_PERCENTAGE },
-	{ "Memory", "memory.used", "memory.total", GPUC_UNIT_BYTES },
-	{ "Power", "gpu.power", "gpu.power_limit", GPUC_UNIT_WATTS },
-	{ "Clock", "gpu.clock", "gpu.clock_limit", GPUC_UNIT_HERTZ },
-	{ "Fan", "fan.speed", NULL, GPUC_UNIT_RPM },
+	{ "Busy", "gpu.busy", NULL, GPUC_UNIT_PERCENTAGE, 100 },
+	{ "Memory", "memory.used", "memory.total", GPUC_UNIT_BYTES, 1 << 30 },
+	{ "Power", "gpu.power", "gpu.power_limit", GPUC_UNIT_WATTS, 10 },
+	{ "Clock", "gpu.clock", "gpu.clock_limit", GPUC_UNIT_HERTZ, 2e9 },
+	{ "Fan", "fan.speed", NULL, GPUC_UNIT_RPM, 2000 },
 };
 
 static void add_sample(struct monitored_gpu *gpu, const struct gpuc_event *event)
@@ -30,10 +30,12 @@ static void add_sample(struct monitored_gpu *gpu, const struct gpuc_event *event
 			gpuc_value_get_number(kept_values_find(&gpu->latest, tracks[i].counter)));
 }
 
-static struct program *find_program(const struct model *model, uint32_t pid, const char *device)
+static struct program *find_program(const struct model *model, uint32_t pid, uint32_t context,
+				    const char *device)
 {
 	for (size_t i = 0; i < model->program_count; i++)
-		if (model->programs[i].pid == pid && streq(model->programs[i].device, device))
+		if (model->programs[i].pid == pid && model->programs[i].context == context &&
+		    streq(model->programs[i].device, device))
 			return &model->programs[i];
 	return NULL;
 }
@@ -44,6 +46,7 @@ static struct program *add_program(struct model *model, const struct gpuc_frame 
 		reallocarray(model->programs, model->program_count + 1, sizeof(*model->programs)));
 	model->programs[model->program_count] = (struct program){
 		.pid = gpuc_frame_get_pid(frame),
+		.context = gpuc_frame_get_context(frame),
 		.process = text_cleaned(gpuc_frame_get_process(frame)),
 		.device = text_cleaned(gpuc_frame_get_device(frame)),
 		.gpu_ms.latest = NAN,
@@ -65,7 +68,8 @@ static void add_time(struct history *history, struct mean *mean, uint64_t slot, 
 static void add_frame(struct model *model, const struct gpuc_frame *frame)
 {
 	struct program *program =
-		find_program(model, gpuc_frame_get_pid(frame), gpuc_frame_get_device(frame));
+		find_program(model, gpuc_frame_get_pid(frame), gpuc_frame_get_context(frame),
+			     gpuc_frame_get_device(frame));
 
 	if (!program)
 		program = add_program(model, frame);
@@ -129,6 +133,11 @@ const struct gpuc_value *row_value(const struct row *row, const char *name)
 	return row->usage ? kept_values_find(&row->usage->values, name) : NULL;
 }
 
+uint32_t row_context(const struct row *row)
+{
+	return row->program ? row->program->context : 0;
+}
+
 /* Under "busy", programs that send frames come first: theirs is the graph that people came for. */
 static double rank_of(const struct row *row, enum order order)
 {
@@ -147,7 +156,10 @@ static int compare_rows(const void *first, const void *second, void *order)
 
 	if (lead != 0)
 		return lead > 0 ? -1 : 1;
-	return a->pid != b->pid ? (a->pid < b->pid ? -1 : 1) : strcmp(a->device, b->device);
+	if (a->pid != b->pid)
+		return a->pid < b->pid ? -1 : 1;
+	return row_context(a) != row_context(b) ? (row_context(a) < row_context(b) ? -1 : 1)
+						: strcmp(a->device, b->device);
 }
 
 static void gather_rows(struct model *model)
@@ -165,7 +177,7 @@ static void gather_rows(struct model *model)
 	}
 	for (size_t i = 0; i < usage->count; i++) {
 		const struct usage_row *user = &usage->items[i];
-		const struct program *program = find_program(model, user->pid, user->device);
+		const struct program *program = find_program(model, user->pid, 0, user->device);
 
 		if (program)
 			model->rows[program - model->programs].usage = user;

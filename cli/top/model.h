@@ -13,6 +13,7 @@ struct track {
 	const char *title, *counter;
 	const char *limit; /* the counter that is its full scale, or NULL */
 	enum gpuc_unit unit;
+	double least; /* of its scale, if it has no limit */
 };
 
 extern const struct track tracks[TRACK_COUNT];
@@ -29,7 +30,7 @@ struct mean {
 };
 
 struct program {
-	uint32_t pid;
+	uint32_t pid, context;
 	char *process, *device;
 	struct history gpu_history, cpu_history;
 	struct mean gpu_ms, cpu_ms;
@@ -62,8 +63,7 @@ struct model {
 	struct row *rows; /* as of model_sort() */
 	size_t row_count;
 	size_t selected;
-	uint32_t selected_pid; /* so that the selection follows its process; 0 until a key is
-				  pressed */
+	uint32_t selected_pid; /* which the selection follows; 0 until a key is pressed */
 };
 
 /* The data is the model. */
@@ -77,3 +77,4 @@ void model_move_selection(struct model *model, int rows);
 void model_release(struct model *model);
 
 const struct gpuc_value *row_value(const struct row *row, const char *name);
+uint32_t row_context(const struct row *row);

@@ -8,7 +8,6 @@
 #include "cli/top/screen.h"
 #include "protocol/util.h"
 
-#define AXIS_WIDTH 9
 #define EIGHTHS 8
 
 static const short graph_colors[] = { COLOR_GREEN, COLOR_YELLOW, COLOR_MAGENTA,
@@ -123,8 +122,9 @@ static void set_style(enum style style)
 		short pair;
 	} styles[] = {
 		[STYLE_PLAIN] = { A_NORMAL, 0 },  [STYLE_TITLE] = { A_BOLD, 0 },
-		[STYLE_FAINT] = { A_DIM, 0 },     [STYLE_BAR] = { A_REVERSE, 0 },
-		[STYLE_SELECTED] = { A_BOLD, 5 }, [STYLE_WARNING] = { A_BOLD, 6 },
+		[STYLE_FAINT] = { A_DIM, 0 },     [STYLE_BAR] = { A_REVERSE, 1 },
+		[STYLE_SELECTED] = { A_BOLD, 5 }, [STYLE_KEY] = { A_REVERSE, 5 },
+		[STYLE_WARNING] = { A_BOLD, 6 },
 	};
 	bool graph = style >= STYLE_GRAPH;
 	int pair = graph ? 1 + (int)((style - STYLE_GRAPH) % ARRAY_LENGTH(graph_colors))
@@ -168,15 +168,30 @@ void draw_text(struct area *area, enum style style, const char *format, ...)
 	put(area, style, text);
 }
 
+/* Fills the line but for its last `kept` columns. */
+static void repeat(struct area *line, enum style style, const char *text, int kept)
+{
+	for (int left = line->width - kept; left > 0; left--)
+		put(line, style, text);
+}
+
 void draw_cell(struct area *area, enum style style, int width, const char *text)
 {
 	struct area cell = take_columns(area, abs(width));
 
-	for (int spare = width > 0 ? cell.width - text_width(text) : 0; spare > 0; spare--)
-		put(&cell, style, " ");
+	if (width > 0)
+		repeat(&cell, style, " ", text_width(text));
 	put(&cell, style, text);
-	for (int spare = cell.width; spare > 0; spare--)
-		put(&cell, style, " ");
+	repeat(&cell, style, " ", 0);
+}
+
+void draw_meter(struct area area, enum style style, double share)
+{
+	if (isnan(share))
+		return;
+	repeat(&area, style, unicode ? "━" : "#",
+	       area.width - (int)lround(fmin(fmax(share, 0), 1) * area.width));
+	repeat(&area, STYLE_FAINT, unicode ? "─" : ".", 0);
 }
 
 static double point_at(const struct graph *graph, int age)
@@ -184,15 +199,12 @@ static double point_at(const struct graph *graph, int age)
 	return history_get(graph->history, graph->last_slot - (uint64_t)age) * graph->scale;
 }
 
-/* 1, 2 or 5 times a power of ten, so that the scale holds still. */
+/* To one digit, so that the scale holds still. */
 static double round_up(double number)
 {
 	double power = pow(10, floor(log10(number)));
 
-	return power * (number <= power       ? 1
-			: number <= 2 * power ? 2
-			: number <= 5 * power ? 5
-					      : 10);
+	return power * ceil(number / power);
 }
 
 static double top_of(const struct graph *graph, int width)
@@ -203,7 +215,7 @@ static double top_of(const struct graph *graph, int width)
 		highest = fmax(highest, point_at(graph, age));
 	if (graph->limit > 0 && graph->limit >= highest)
 		return graph->limit;
-	return highest > 0 ? round_up(highest) : 1;
+	return round_up(fmax(highest, graph->least));
 }
 
 /* Zero gets the thinnest block, and only what was not measured stays blank. */
@@ -226,23 +238,51 @@ static void draw_column(struct area column, enum style style, double share)
 	}
 }
 
+/* The note is left out unless it fits whole. */
+static void draw_edge(struct area line, const char *const corners[2], enum style style,
+		      const char *title, const char *note)
+{
+	const char *rule = unicode ? "─" : "-";
+	struct area inside = { line.top, line.left + 1, line.height, line.width - 2 };
+
+	put(&line, STYLE_FAINT, unicode ? corners[0] : "+");
+	repeat(&line, STYLE_FAINT, rule, 1);
+	put(&line, STYLE_FAINT, unicode ? corners[1] : "+");
+
+	draw_text(&inside, style, " %s ", title);
+	if (*note && inside.width >= text_width(note) + 3) {
+		take_columns(&inside, inside.width - text_width(note) - 2);
+		draw_text(&inside, STYLE_FAINT, " %s ", note);
+	}
+}
+
+static void draw_side(struct area column)
+{
+	while (column.height > 0) {
+		struct area cell = take_lines(&column, 1);
+
+		put(&cell, STYLE_FAINT, unicode ? "│" : "|");
+	}
+}
+
 void draw_graph(struct area area, const struct graph *graph)
 {
-	struct area axis = take_columns(&area, area.width >= 3 * AXIS_WIDTH ? AXIS_WIDTH + 1 : 0);
-	double top = top_of(graph, area.width);
+	int width = MIN(area.width - 2, HISTORY_LENGTH);
+	double top = top_of(graph, width);
+	autofree char *span = text_printf("%.0f s ago", (double)graph->slot_ns * width / NS_PER_S);
+	autofree char *scale = text_printf("0 to %s", format_quantity(top, graph->unit).text);
 
-	for (int i = 0; axis.height > 0; i++) {
-		struct area line = take_lines(&axis, 1);
+	draw_edge(take_lines(&area, 1), (const char *[]){ "╭", "╮" }, graph->style, graph->title,
+		  scale);
 
-		draw_cell(&line, STYLE_FAINT, AXIS_WIDTH,
-			  i == 0             ? format_quantity(top, graph->unit).text
-			  : axis.height == 0 ? "0"
-					     : "");
-		put(&line, STYLE_FAINT, unicode ? "│" : "|");
+	struct area plot = take_lines(&area, area.height - 1);
+
+	draw_edge(area, (const char *[]){ "╰", "╯" }, STYLE_FAINT, span, "");
+	draw_side(take_columns(&plot, 1));
+	while (plot.width > 1) {
+		struct area column = take_columns(&plot, 1);
+
+		draw_column(column, graph->style, point_at(graph, plot.width - 1) / top);
 	}
-	while (area.width > 0) {
-		struct area column = take_columns(&area, 1);
-
-		draw_column(column, graph->style, point_at(graph, area.width) / top);
-	}
+	draw_side(plot);
 }

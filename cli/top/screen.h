@@ -13,6 +13,7 @@ enum style {
 	STYLE_FAINT,
 	STYLE_BAR, /* the headings of a table */
 	STYLE_SELECTED,
+	STYLE_KEY, /* one to press, or the heading that the table is sorted by */
 	STYLE_WARNING,
 	STYLE_GRAPH, /* the first of several */
 };
@@ -31,11 +32,13 @@ struct area {
 };
 
 struct graph {
+	const char *title;
 	const struct history *history;
-	uint64_t last_slot;
+	uint64_t last_slot, slot_ns;
 	enum gpuc_unit unit;
 	double scale; /* from a point to that unit */
 	double limit; /* the top of the graph, or NaN to fit the points */
+	double least; /* top that it is fitted to, so that an idle GPU does not look busy */
 	enum style style;
 };
 
@@ -58,4 +61,8 @@ PRINTF_LIKE(3) void draw_text(struct area *area, enum style style, const char *f
 /* Fills `width` columns. The text is on the right, or on the left if the width is negative. */
 void draw_cell(struct area *area, enum style style, int width, const char *text);
 
+/* A line of the area's width, filled up to `share`. */
+void draw_meter(struct area area, enum style style, double share);
+
+/* In a box that bears its title, the top of its scale and its span of time. */
 void draw_graph(struct area area, const struct graph *graph);

@@ -1,19 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-#include <inttypes.h>
-#include <pwd.h>
-
-#include "cli/base/units.h"
-#include "cli/top/screen.h"
 #include "cli/top/view.h"
+#include "cli/base/units.h"
+#include "cli/top/processes.h"
 #include "protocol/util.h"
 
 #define GRAPH_WIDTH_MIN 38
-#define GRAPH_HEIGHT_MIN 3 /* with its title */
-#define GRAPH_HEIGHT_MAX 13
-#define PROCESS_WIDTH_MIN 14
+#define GRAPH_HEIGHT_MIN 3 /* with its box */
+#define GRAPH_HEIGHT_MAX 14
+#define METER_WIDTH_MIN 19
 
 struct layout {
-	int gpu_lines;    /* of text for each GPU */
+	int gpu_lines;    /* for each GPU: its name, its readings, and without graphs its meters */
 	int graph_height; /* of each band of graphs, or 0 */
 };
 
@@ -62,20 +59,16 @@ static int count_tracks(const struct monitored_gpu *gpu)
 {
 	int count = 0;
 
-	for (size_t i = 0; gpu->data && i < TRACK_COUNT; i++)
+	for (size_t i = 0; gpu->data && gpu->session && i < TRACK_COUNT; i++)
 		count += sensor(gpu, tracks[i].counter) != NULL;
 	return count;
 }
 
-/* Takes the next of `count` panels that share a band, and draws a graph under its title. */
-static void draw_panel(struct area *band, int count, const char *title, const struct graph *graph)
+static double limit_of(const struct monitored_gpu *gpu, const struct track *track)
 {
-	struct area panel = take_columns(band, band->width / count),
-		    heading = take_lines(&panel, 1);
-
-	take_columns(&heading, 2);
-	draw_text(&heading, graph->style, "%s", title);
-	draw_graph(panel, graph);
+	return track->unit == GPUC_UNIT_PERCENTAGE
+		       ? 100
+		       : gpuc_value_get_number(sensor(gpu, track->limit));
 }
 
 static void draw_tracks(struct area band, const struct monitored_gpu *gpu)
@@ -85,15 +78,52 @@ static void draw_tracks(struct area band, const struct monitored_gpu *gpu)
 
 	for (int i = 0; i < TRACK_COUNT && left > 0; i++) {
 		const struct track *track = &tracks[i];
-		double limit = track->unit == GPUC_UNIT_PERCENTAGE
-				       ? 100
-				       : gpuc_value_get_number(sensor(gpu, track->limit));
-		struct graph graph = { &history->tracks[i], history->slot, track->unit, 1, limit,
-				       STYLE_GRAPH + i };
+		struct graph graph = {
+			.title = track->title,
+			.history = &history->tracks[i],
+			.last_slot = history->slot,
+			.slot_ns = gpuc_session_get_period_ns(gpu->session),
+			.unit = track->unit,
+			.scale = 1,
+			.limit = limit_of(gpu, track),
+			.least = track->least,
+			.style = STYLE_GRAPH + i,
+		};
 
 		if (sensor(gpu, track->counter))
-			draw_panel(&band, left--, track->title, &graph);
+			draw_graph(take_columns(&band, band.width / left--), &graph);
 	}
+}
+
+static void draw_meters(struct area line, const struct monitored_gpu *gpu)
+{
+	int width = MAX(line.width / 3, METER_WIDTH_MIN);
+
+	for (int i = 0; i < TRACK_COUNT && line.width >= width; i++) {
+		double share = gpuc_value_get_number(sensor(gpu, tracks[i].counter)) /
+			       limit_of(gpu, &tracks[i]);
+
+		if (!isfinite(share))
+			continue;
+
+		struct area meter = take_columns(&line, width);
+
+		draw_text(&meter, STYLE_GRAPH + i, "  %s ", tracks[i].title);
+		draw_meter(meter, STYLE_GRAPH + i, share);
+	}
+}
+
+static void draw_throttling(struct area *line, const struct monitored_gpu *gpu)
+{
+	static const char *const reasons[][2] = {
+		{ "gpu.throttled_thermal", "throttled by heat" },
+		{ "gpu.throttled_power", "throttled by power" },
+		{ "gpu.throttled", "throttled" },
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(reasons); i++)
+		if (gpuc_value_get_number(sensor(gpu, reasons[i][0])) > 0)
+			return draw_text(line, STYLE_WARNING, "  %s", reasons[i][1]);
 }
 
 static void draw_gpu(struct area *screen, const struct monitored_gpu *gpu,
@@ -108,136 +138,57 @@ static void draw_gpu(struct area *screen, const struct monitored_gpu *gpu,
 		return draw_readings(line, gpu);
 	}
 	draw_text(&line, STYLE_TITLE, "%s", name);
+	draw_throttling(&line, gpu);
 	if (text_width(gpu->driver) + text_width(gpu->id) + 4 <= line.width)
 		draw_text(&line, STYLE_FAINT, "  %s  %s", gpu->driver, gpu->id);
 	draw_readings(take_lines(screen, 1), gpu);
-	if (layout->graph_height > 0 && count_tracks(gpu) > 0) {
+	if (count_tracks(gpu) > 0 && layout->graph_height > 0)
 		draw_tracks(take_lines(screen, layout->graph_height), gpu);
-		take_lines(screen, 1);
-	}
+	else if (count_tracks(gpu) > 0 && layout->gpu_lines > 2)
+		draw_meters(take_lines(screen, 1), gpu);
 }
 
 static void draw_frames(struct area band, const struct program *program)
 {
-	uint64_t slot = program->cpu_history.end - 1;
-	struct graph gpu = {
-		&program->gpu_history, slot, GPUC_UNIT_NANOSECONDS, NS_PER_MS, NAN, STYLE_GRAPH
+	struct graph graph = {
+		.title = "GPU time",
+		.history = &program->gpu_history,
+		.last_slot = program->cpu_history.end - 1,
+		.slot_ns = FRAME_SLOT_MS * NS_PER_MS,
+		.unit = GPUC_UNIT_NANOSECONDS,
+		.scale = NS_PER_MS,
+		.limit = NAN,
+		.least = NS_PER_MS,
+		.style = STYLE_GRAPH,
 	};
-	struct graph cpu = { &program->cpu_history, slot, GPUC_UNIT_NANOSECONDS, NS_PER_MS, NAN,
-			     STYLE_GRAPH + 4 };
 	struct area line = take_lines(&band, 1);
 	int count = band.width >= 2 * GRAPH_WIDTH_MIN ? 2 : 1;
 
 	draw_text(&line, STYLE_TITLE, "%s", program->process);
 	draw_text(&line, STYLE_FAINT, "  slowest frame of each %d ms", FRAME_SLOT_MS);
-	draw_panel(&band, count, "GPU time", &gpu);
+	draw_graph(take_columns(&band, band.width / count), &graph);
+	graph.title = "CPU time";
+	graph.history = &program->cpu_history;
+	graph.style = STYLE_GRAPH + 4;
 	if (count == 2)
-		draw_panel(&band, 1, "CPU time", &cpu);
+		draw_graph(band, &graph);
 }
 
-enum field {
-	FIELD_PID,
-	FIELD_USER,
-	FIELD_GPU,
-	FIELD_BUSY,
-	FIELD_MEMORY,
-	FIELD_FPS,
-	FIELD_GPU_TIME,
-	FIELD_CPU_TIME,
-	FIELD_COUNT,
-};
-
-static const struct {
-	const char *heading;
-	int width;
-	int rank; /* the highest go first as the screen narrows */
-} fields[FIELD_COUNT] = {
-	{ "PID", 8, 0 },     { "USER", 9, 7 }, { "GPU", 4, 6 },       { "BUSY", 8, 1 },
-	{ "MEMORY", 10, 3 }, { "FPS", 7, 2 },  { "GPU TIME", 10, 4 }, { "CPU TIME", 10, 5 },
-};
-
-static int ranks_that_fit(int width)
+static void draw_key(struct area *line, const char *key, const char *action)
 {
-	int left = width - PROCESS_WIDTH_MIN, rank = 0;
-
-	for (; rank < FIELD_COUNT; rank++)
-		for (size_t i = 0; i < FIELD_COUNT; i++)
-			if (fields[i].rank == rank && (left -= fields[i].width) < 0)
-				return rank;
-	return rank;
-}
-
-static void draw_fields(struct area line, enum style style, const struct quantity *texts,
-			const char *process)
-{
-	int ranks = ranks_that_fit(line.width);
-
-	draw_text(&line, style, "%s", style == STYLE_SELECTED ? ">" : " ");
-	for (size_t i = 0; i < FIELD_COUNT; i++) {
-		if (fields[i].rank >= ranks)
-			continue;
-		draw_cell(&line, style, fields[i].width - 1,
-			  texts ? texts[i].text : fields[i].heading);
-		draw_text(&line, style, " ");
-	}
-	draw_cell(&line, style, -line.width, process);
-}
-
-static struct quantity format_user(const struct usage_row *usage)
-{
-	const struct passwd *account = usage ? getpwuid(usage->uid) : NULL;
-	struct quantity name = { "-" };
-
-	if (account)
-		gpuc_clean_text(name.text, sizeof(name.text), account->pw_name);
-	else if (usage)
-		snprintf(name.text, sizeof(name.text), "%" PRIu32, usage->uid);
-	return name;
-}
-
-static void draw_row(struct area line, const struct model *model, size_t index)
-{
-	const struct row *row = &model->rows[index];
-	const struct monitored_gpu *gpu = monitor_find(&model->monitor, row->device);
-	double gpu_ms = row->program ? row->program->gpu_ms.latest : NAN;
-	double cpu_ms = row->program ? row->program->cpu_ms.latest : NAN;
-	struct quantity texts[FIELD_COUNT] = {
-		[FIELD_USER] = format_user(row->usage),
-		[FIELD_GPU] = format_quantity(gpu ? (double)gpu->index : NAN, GPUC_UNIT_GENERIC),
-		[FIELD_BUSY] = format_quantity(gpuc_value_get_number(row_value(row, "gpu.busy")),
-					       GPUC_UNIT_PERCENTAGE),
-		[FIELD_MEMORY] = format_quantity(
-			gpuc_value_get_number(row_value(row, "memory.resident")), GPUC_UNIT_BYTES),
-		[FIELD_FPS] = format_quantity(1000 / cpu_ms, GPUC_UNIT_GENERIC),
-		[FIELD_GPU_TIME] = format_quantity(gpu_ms * NS_PER_MS, GPUC_UNIT_NANOSECONDS),
-		[FIELD_CPU_TIME] = format_quantity(cpu_ms * NS_PER_MS, GPUC_UNIT_NANOSECONDS),
-	};
-
-	snprintf(texts[FIELD_PID].text, sizeof(texts->text), "%" PRIu32, row->pid);
-	draw_fields(line, index == model->selected ? STYLE_SELECTED : STYLE_PLAIN, texts,
-		    row->process);
-}
-
-static void draw_table(struct area area, const struct model *model)
-{
-	draw_fields(take_lines(&area, 1), STYLE_BAR, NULL, "PROCESS");
-	if (model->row_count == 0)
-		return draw_text(&area, STYLE_FAINT,
-				 "  Start a program with GPUC_ENABLE=1 to see its frames here.");
-
-	size_t first = model->selected - MIN(model->selected, (size_t)MAX(area.height - 1, 0));
-
-	for (size_t i = first; i < model->row_count && area.height > 0; i++)
-		draw_row(take_lines(&area, 1), model, i);
+	draw_text(line, STYLE_KEY, " %s ", key);
+	draw_text(line, STYLE_PLAIN, " %s  ", action);
 }
 
 static void draw_footer(struct area line, const struct model *model)
 {
-	static const char *const orders[ORDER_COUNT] = { "busy", "memory", "pid" };
+	autofree char *sort = text_printf("sort: %s", order_name(model->order));
 
 	if (model->disconnected)
 		draw_text(&line, STYLE_WARNING, "Waiting for gpucd to return.  ");
-	draw_text(&line, STYLE_FAINT, "q quit   up/down select   s sort: %s", orders[model->order]);
+	draw_key(&line, "q", "quit");
+	draw_key(&line, "s", sort);
+	draw_key(&line, "j/k", "select");
 }
 
 static struct layout plan_layout(const struct model *model, int height)
@@ -249,9 +200,9 @@ static struct layout plan_layout(const struct model *model, int height)
 	for (int i = 0; i < gpus; i++)
 		bands += count_tracks(&model->monitor.gpus[i]) > 0;
 
-	int each = bands ? MIN(spare / bands - 1, GRAPH_HEIGHT_MAX) : 0;
+	int each = bands ? MIN(spare / bands, GRAPH_HEIGHT_MAX) : 0;
 
-	return (struct layout){ height - table >= 2 * gpus ? 2 : 1,
+	return (struct layout){ MAX(MIN((height - table) / MAX(gpus, 1), 3), 1),
 				each >= GRAPH_HEIGHT_MIN ? each : 0 };
 }
 
@@ -283,11 +234,9 @@ void view_draw(struct model *model)
 	}
 	for (size_t i = 0; i < model->monitor.gpu_count; i++)
 		draw_gpu(&screen, &model->monitor.gpus[i], &layout);
-	if (program && layout.graph_height > 0) {
+	if (program && layout.graph_height > 0)
 		draw_frames(take_lines(&screen, 1 + layout.graph_height), program);
-		take_lines(&screen, 1);
-	}
-	draw_table(screen, model);
+	draw_processes(screen, model);
 	draw_footer(footer, model);
 	screen_show();
 }

@@ -27,7 +27,7 @@ expect_refusal "without a terminal" "needs a terminal" gpuc top
 terminal new-session -d -x 120 -y 40 sh -c \
 	'gpuc top -p 100ms; echo $? >status; LC_ALL=C NO_COLOR=1 gpuc top -p 100ms; echo $? >status2'
 wait_until displays 'Busy 37.0% +Mem 1.00 GiB / 8.00 GiB +Power 41.0 W +Temp 54.0 °C' '^  asleep' \
-	'100.0%│' '█' '800 .* 43.5 MiB .* a"b\?\[2J' '^>.* ms marks' 'CPU time'
+	'0 to 100.0% ╮' '█' '800 .* 43.5 MiB .* a"b\?\[2J' '^>.* ms  marks' 'CPU time'
 terminal send-keys Down
 wait_until displays '^> +800 '
 terminal send-keys s
@@ -37,7 +37,9 @@ for size in 1x1 2x30 200x2 9x5 30x9 300x90 80x24; do
 	terminal resize-window -x "${size%x*}" -y "${size#*x}"
 done
 terminal resize-window -x 44 -y 6
-wait_until displays 'Busy 37.0%' 'PID +BUSY +FPS PROCESS'
+wait_until displays 'Busy 37.0%' 'PID +BUSY +FPS  PROCESS'
+terminal resize-window -x 60 -y 11
+wait_until displays 'Busy ━{5}─{8} '
 terminal resize-window -x 100 -y 30
 
 kill -KILL "$daemon"
