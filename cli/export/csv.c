@@ -11,7 +11,7 @@
 #define FRAME_HEADINGS                                                                             \
 	"pid,process,device,frameIndex,frameBeginTime,timeMs,renderedViewCount,uiViewCount,"       \
 	"timeStatus,timeCoverage,cpuFrameTimeMs,frameEndTime,gpuStartTime,gpuEndTime,delimiter,"   \
-	"viewMethod,flags"
+	"viewMethod,flags,context"
 #define SAMPLE_HEADINGS "device,timeNs,durationNs"
 #define EMPTY_COUNTER ",,,,"
 
@@ -142,6 +142,8 @@ static void add_frame(void *data, const struct subject *subject, const struct fr
 	put_text_cell(spool, frame->delimiter, ',');
 	put_text_cell(spool, frame->view_method, ',');
 	put_flags(spool, frame->flags);
+	putc_unlocked(',', spool);
+	put_number_cell(spool, subject->context, '\0');
 	end_row(sheet, readings, count);
 }
 

@@ -13,7 +13,7 @@
 #define COMMON_HEADINGS                                                                            \
 	"Application,ProcessID,SwapChainAddress,PresentRuntime,SyncInterval,PresentFlags,"         \
 	"AllowsTearing,PresentMode,FrameType"
-#define COMMON_CELLS "0x0,Other,-1,0,0,Other,Application"
+#define COMMON_CELLS "Other,-1,0,0,Other,Application"
 
 enum metric {
 	UNKNOWN,
@@ -113,7 +113,7 @@ static void put_row(const struct log *log, struct row *row, double next_start)
 
 	put_text_cell(log->stream, row->subject->process, ',');
 	put_number_cell(log->stream, row->subject->pid, ',');
-	fputs_unlocked(COMMON_CELLS ",", log->stream);
+	fprintf(log->stream, "0x%X," COMMON_CELLS ",", row->subject->context);
 	for (const struct heading *heading = log->layout; heading->name; heading++) {
 		bool in_ticks = heading->metric == CPU_START || heading->metric == PRESENT_TIME;
 		double ticks = row->metrics[heading->metric];

@@ -34,6 +34,7 @@ enum side {
 struct owner {
 	const struct subject *subject;
 	double pid;
+	bool shares_pid; /* with an earlier owner: another device or context */
 	struct lanes sides[SIDE_COUNT];
 };
 
@@ -79,6 +80,8 @@ static struct owner *get_owner(struct trace *trace, const struct subject *subjec
 	if (!owner->subject) {
 		owner->subject = subject;
 		owner->pid = subject->has_frames ? subject->pid : PID_LIMIT + subject->index;
+		for (size_t i = 0; i < subject->index; i++)
+			owner->shares_pid |= trace->owners[i].pid == owner->pid;
 		name_track(trace, owner, 0,
 			   subject->has_frames ? subject->process : subject->device_name);
 	}
@@ -110,9 +113,11 @@ static double find_tid(struct trace *trace, struct owner *owner, enum side side,
 
 	for (size_t i = 0;; i++) {
 		if (i == lanes->count) {
-			autofree char *name =
-				text_printf("%s%s: %s", side == SIDE_CPU ? "CPU" : "GPU",
-					    i ? " (overlapping)" : "", owner->subject->device_name);
+			const struct subject *subject = owner->subject;
+			autofree char *name = text_printf(
+				subject->context ? "%s%s: %s, context %u" : "%s%s: %s",
+				side == SIDE_CPU ? "CPU" : "GPU", i ? " (overlapping)" : "",
+				subject->device_name, subject->context);
 
 			array_reach(lanes->items, &lanes->capacity, i);
 			lanes->count++;
@@ -151,6 +156,8 @@ static void add_counter(struct trace *trace, const struct owner *owner, const ch
 		return;
 	stpcpy(stpcpy(stpcpy(stpcpy(title, name), " ("), unit), ")");
 	begin_event(trace, owner, "C", title);
+	if (owner->shares_pid)
+		write_number(&trace->writer, "id", (double)owner->subject->index);
 	write_number(&trace->writer, "ts", rint(time_ms * 1e6) / 1e3);
 	begin_object(&trace->writer, "args");
 	write_number(&trace->writer, "value", number);

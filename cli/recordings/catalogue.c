@@ -12,7 +12,7 @@
 
 /* Text is compared as the file has it, so that only new names need cleaning. */
 struct key {
-	uint64_t number;
+	int64_t number;
 	const char *name, *device;
 };
 
@@ -131,9 +131,11 @@ static bool wants(const struct catalogue *catalogue, const struct subject *subje
 }
 
 struct known_subject *catalogue_get_subject(struct catalogue *catalogue, bool has_frames,
-					    uint32_t pid, const char *process, const char *device)
+					    uint32_t pid, uint32_t context, const char *process,
+					    const char *device)
 {
-	struct key key = { has_frames ? pid : UINT64_MAX, process, device };
+	struct key key = { has_frames ? (int64_t)MIN(context, INT32_MAX) << 32 | pid : -1, process,
+			   device };
 	struct item *item = find(&catalogue->subjects, key);
 
 	if (item || catalogue->subject_count == SUBJECTS_MAX)
@@ -142,7 +144,7 @@ struct known_subject *catalogue_get_subject(struct catalogue *catalogue, bool ha
 	struct known_subject *known = &add(&catalogue->subjects, key)->known;
 	struct subject *subject = &known->subject;
 
-	*subject = (struct subject){ catalogue->subject_count++, has_frames, .pid = pid };
+	*subject = (struct subject){ catalogue->subject_count++, has_frames, pid, context };
 	gpuc_clean_text(subject->process, NAME_SIZE, process);
 	gpuc_clean_text(subject->device, NAME_SIZE, device);
 	gpuc_clean_text(subject->device_name, NAME_SIZE,

@@ -17,6 +17,7 @@ void catalogue_add_device(struct catalogue *catalogue, const char *id, const cha
 
 /* These add what is new, and return NULL past SUBJECTS_MAX and COUNTERS_MAX. */
 struct known_subject *catalogue_get_subject(struct catalogue *catalogue, bool has_frames,
-					    uint32_t pid, const char *process, const char *device);
+					    uint32_t pid, uint32_t context, const char *process,
+					    const char *device);
 /* A new counter has no description yet. */
 struct counter *catalogue_get_counter(struct catalogue *catalogue, const char *name);

@@ -129,7 +129,8 @@ static struct known_subject *get_subject(struct reader *reader, const struct nod
 					 bool has_frames)
 {
 	return catalogue_get_subject(reader->recording->catalogue, has_frames,
-				     read_whole(line, "pid"), node_get_string(line, "process"),
+				     read_whole(line, "pid"), read_whole(line, "context"),
+				     node_get_string(line, "process"),
 				     node_get_string(line, "device"));
 }
 

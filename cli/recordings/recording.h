@@ -8,11 +8,12 @@
 #define SUBJECTS_MAX 16384
 #define COUNTERS_MAX 4096
 
-/* Whose lines they are: a process on one device, or for samples the device itself. */
+/* Whose lines they are: one context of a process on one device, or for samples the device itself.
+ */
 struct subject {
 	size_t index; /* from 0, in order of appearance */
 	bool has_frames;
-	uint32_t pid;
+	uint32_t pid, context;
 	char process[NAME_SIZE], device[NAME_SIZE], device_name[NAME_SIZE];
 };
 

@@ -110,6 +110,7 @@ static void write_counters(struct writer *writer, const struct run *run)
 static void write_program(struct writer *writer, struct run *run)
 {
 	write_number(writer, "pid", run->subject->pid);
+	write_number(writer, "context", run->subject->context);
 	write_text(writer, "process", run->subject->process);
 	write_number(writer, "frames", (double)run->length);
 	write_number(writer, "fps", frame_statistics_fps(&run->statistics));

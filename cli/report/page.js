@@ -438,10 +438,12 @@ function programView(run, timeline) {
 	];
 }
 
+const pidOf = (run) => (run.context ? `${run.pid}, context ${run.context}` : run.pid);
+
 function runView(run) {
 	const timeline = new Timeline(run);
 	const length = `${count(timeline.length)} ${run.frames ? "frames" : "samples"} in ${fixed(run.seconds, 1, " s")}`;
-	const facts = run.frames ? [`pid ${run.pid}`, run.deviceName] : [run.device];
+	const facts = run.frames ? [`pid ${pidOf(run)}`, run.deviceName] : [run.device];
 
 	return element(
 		"div",
@@ -461,7 +463,7 @@ const tabs = runs.map((run, index) =>
 	element(
 		"button",
 		{ onclick: () => show(index) },
-		run.frames ? `${run.process} (${run.pid})` : run.deviceName,
+		run.frames ? `${run.process} (${pidOf(run)})` : run.deviceName,
 	),
 );
 

@@ -55,7 +55,8 @@ static void print_title(struct run *run, FILE *stream)
 
 	fputs(bold ? "\033[1m" : "", stream);
 	if (subject->has_frames)
-		fprintf(stream, "%s (pid %u) on ", subject->process, subject->pid);
+		fprintf(stream, "%s (%s) on ", subject->process,
+			format_pid(subject->pid, subject->context).text);
 	fprintf(stream, "%s%s\n%" PRIu64 " %s%s", subject->device_name, bold ? "\033[0m" : "",
 		run->length, subject->has_frames ? "frame" : "sample", run->length == 1 ? "" : "s");
 	if (run_seconds(run) > 0)

@@ -82,13 +82,11 @@ static void explain_no_frames(const char *program)
 	if (!manifest)
 		print_error("no frames: the Vulkan layer is not installed under " DATADIR
 			    "; see 'gpuc doctor'");
-	else if (options.device)
-		print_error("no frames: %s did not use Vulkan on device %s", program,
-			    options.device);
 	else
 		print_error(
-			"no frames: %s did not use Vulkan, gave it no work, or hid the layer by changing its environment",
-			program);
+			"no frames: either %s gave Vulkan no work%s%s, or it hid the layer by changing XDG_DATA_DIRS or a GPUC_ variable",
+			program, options.device ? " on device " : "",
+			options.device ? options.device : "");
 }
 
 static void report(const struct live *live, struct summary *summary, const char *program)

@@ -11,7 +11,7 @@
 #include "protocol/util.h"
 
 struct summary_entry {
-	uint32_t pid;
+	uint32_t pid, context;
 	char *process, *device;
 	struct frame_statistics frames;
 	struct counter_summary *counters;
@@ -25,6 +25,7 @@ static struct summary_entry *entry_for(struct summary *summary, const struct gpu
 		struct summary_entry *entry = &summary->entries[i];
 
 		if (entry->pid == gpuc_frame_get_pid(frame) &&
+		    entry->context == gpuc_frame_get_context(frame) &&
 		    streq(entry->device, gpuc_frame_get_device(frame)))
 			return entry;
 	}
@@ -32,6 +33,7 @@ static struct summary_entry *entry_for(struct summary *summary, const struct gpu
 		must(reallocarray(summary->entries, summary->count + 1, sizeof(*summary->entries)));
 	summary->entries[summary->count] = (struct summary_entry){
 		.pid = gpuc_frame_get_pid(frame),
+		.context = gpuc_frame_get_context(frame),
 		.process = must(strdup(gpuc_frame_get_process(frame))),
 		.device = must(strdup(gpuc_frame_get_device(frame))),
 		.counters = must(calloc(counter_count + 1, sizeof(struct counter_summary))),
@@ -122,7 +124,7 @@ static void print_heading(const struct summary_entry *entry, const struct gpuc_l
 	const struct frame_statistics *frames = &entry->frames;
 	double fps = frame_statistics_fps(frames);
 
-	fprintf(stream, "\n%s (pid %" PRIu32 ")", entry->process, entry->pid);
+	fprintf(stream, "\n%s (%s)", entry->process, format_pid(entry->pid, entry->context).text);
 	if (*entry->device)
 		fprintf(stream, " on %s", *name ? name : entry->device);
 	fprintf(stream, ": %" PRIu64 " frame%s", frames->frames, frames->frames == 1 ? "" : "s");

@@ -9,12 +9,12 @@ expect_equal "the aggregate's names" "$(head -n 1 table | cut -d, -f4-8)" \
 	frameIndex,frameBeginTime,timeMs,renderedViewCount,uiViewCount
 expect_equal "every digit" "$(tail -n +2 table | cut -d, -f5,6 | sed 's/.*/[&]/' | jq -c .)" \
 	"$(jq -c 'select(.type == "frame") | [.frameBeginTime, .timeMs]' good)"
-expect_equal "an unmeasured value is empty" "$(sed -n 3p table | cut -d, -f18-)" ,bytes,not_scheduled,0
+expect_equal "an unmeasured value is empty" "$(sed -n 3p table | cut -d, -f19-)" ,bytes,not_scheduled,0
 
 jq -c 'if .frameIndex == 48 then .values.late = {value: -1.5e-9, unit: "volts"} else . end' good |
 	gpuc export - >table
-expect_equal "a late counter widens every row" "$(awk -F, '{ print NF }' table | sort -u)" 25
-expect_equal "and has its value" "$(cut -d, -f22 table | tr -d '\n')" late-1.5e-09
+expect_equal "a late counter widens every row" "$(awk -F, '{ print NF }' table | sort -u)" 26
+expect_equal "and has its value" "$(cut -d, -f23 table | tr -d '\n')" late-1.5e-09
 
 echo '{"type":"sample","device":"a","timeNs":81250000000,"durationNs":5,"values":{"gpu.power":{"value":41.045,"unit":"watts"}}}' >samples
 expect_equal "samples" "$(gpuc export samples | tail -n 1)" a,81250000000,5,41.045,watts,ok,1
@@ -31,6 +31,17 @@ expect_json "the trace has every slice and measured value" trace.json '.[0].trac
 	(map(select(.ph == "X")) | length) == 250 and (map(select(.ph == "C")) | length) == 26 and
 	any(.name == "gpu.power (watts)" and .args.value == 41.045) and
 	any(.name == "frame 0" and .ts == 81250100)'
+
+jq -c '., (select(.type == "frame") | .context = 1)' good >twins
+expect_equal "contexts have a column" "$(gpuc export twins | cut -d, -f18 | sort -u | xargs)" "0 1 context"
+expect_equal "and are PresentMon's swap chains" \
+	"$(gpuc export -f presentmon-v2 twins | awk -F, 'NR > 1 && $11 != "NA" { print $3 }' | sort | uniq -c | xargs)" \
+	"49 0x0 49 0x1"
+gpuc export -o trace.json twins
+expect_json "and have their own counter tracks" trace.json \
+	'.[0].traceEvents | map(select(.ph == "C")) | group_by(.id) | map(length) == [25, 25]'
+gpuc report --json twins >report.json
+expect_json "and their own reports" report.json '.[0].programs | map([.context, .frames]) == [[0, 50], [1, 50]]'
 
 sed 's/"game"/"=1+\\"a\\",\\n\\u001b[2J\xff é"/; s/"scene"/"\\u001b]0;\\\\\xc0"/' good >odd
 cell="\"'=1+\"\"a\"\", ?[2J? é\","

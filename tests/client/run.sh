@@ -29,7 +29,7 @@ expect_equal "the status of a missing program" "$(status_of gpuc run -o new ./no
 expect_equal "the status of a file that cannot run" "$(status_of gpuc run ./kept)" 126
 expect_equal "the program's status" "$(status_of gpuc run sh -c 'exit 7')" 7
 expect_equal "the program's signal" "$(status_of gpuc run sh -c 'kill -SEGV $$')" 139
-expect_refusal "a program without Vulkan" "no frames: false did not use Vulkan" gpuc run false
+expect_refusal "a program without Vulkan" "no frames: either false gave Vulkan no work" gpuc run false
 
 expect_equal "input and output pass through" "$(echo in | gpuc run cat 2>/dev/null)" in
 inherited='grep -E "^Sig(Blk|Ign)" /proc/self/status; ls /proc/self/fd'
@@ -85,3 +85,7 @@ grep -E '^pipeline.vertices +3 +3 +36 +100.0%$' summary || fail "no counter in: 
 
 gpuc run --no-ranges -o plain.jsonl workload --frames 2 --labels 2>/dev/null
 expect_json "--no-ranges" plain.jsonl 'length == 3 and all(has("ranges") | not)'
+
+gpuc run workload --devices 2 --frames 4 2>summary
+expect_equal "a summary for each VkDevice" "$(grep -oE 'context 1|[0-9]+ frames' summary | sort | xargs)" \
+	"4 frames 4 frames context 1"
