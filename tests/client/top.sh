@@ -55,3 +55,7 @@ expect_equal "q quits" "$(<status)" 0
 
 wait_until displays 'Temp 54.0 +C' '#'
 expect_equal "ASCII without colour" "$(terminal capture-pane -ep | grep -cP '[^\x00-\x7f]|\[3[1-7]m')" 0
+
+# A hang-up comes with a SIGCONT, which during the exit makes LeakSanitizer spin for ever.
+terminal send-keys q
+wait_until test -s status2
