@@ -139,6 +139,8 @@ int sampler_decode(struct sampler *sampler)
 	sampler->decoded_ns = now_ns();
 	sampler->realtime_offset_ns = realtime_offset();
 	r = CUPTI_CALL(cuptiPmSamplingDecodeData, &decode);
+	if (decode.overflow)
+		return -ENOBUFS;
 	r = r < 0 ? r : CUPTI_CALL(cuptiPmSamplingGetCounterDataInfo, &info);
 	if (r < 0)
 		return r;

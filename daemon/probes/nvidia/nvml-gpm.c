@@ -83,7 +83,7 @@ static int compare(struct gpm *gpm, const struct baseline *earlier, struct chann
 	int r = NVML_CALL(nvmlGpmMetricsGet, query);
 
 	r = r < 0 ? r : nvml_check(wanted->result);
-	if (r == 0 && !isnan(witness->number))
+	if (r == 0 && (witness->result == NVML_ERROR_NOT_SUPPORTED || !isnan(witness->number)))
 		channel_set(channel, is_rate(metric) ? wanted->number * MIB : wanted->number);
 	return r;
 }
