@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The process and its socket. The main thread only listens, so no driver can keep it from leaving.
- */
+/* The process and its socket. The main thread only listens, so no driver can hold up the exit. */
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -89,8 +89,7 @@ struct lane_ops {
 	int (*read)(void *data, struct channel *const *due, size_t count);
 	void (*stop)(void *data);
 
-	/* For a source that must look more often than it is read: called this often while started.
-	 */
+	/* For a source that looks more often than it is read: called this often while started. */
 	void (*poll)(void *data);
 	uint64_t poll_ns;
 
@@ -152,6 +151,5 @@ static inline uint64_t tick_after(uint64_t time_ns, uint64_t period_ns)
 	return time_ns - time_ns % period_ns + period_ns;
 }
 
-/* Whether the machine has been suspended since the last call with this `state`, which starts as 0.
- */
+/* Whether the machine was suspended since the last call with this `state`, which starts as 0. */
 bool was_suspended(uint64_t *state);

@@ -50,6 +50,13 @@ int sysfs_open_directory(int directory, const char *path)
 	return fd < 0 ? -errno : fd;
 }
 
+DIR *sysfs_open_listing(int directory, const char *path)
+{
+	int fd = openat(directory, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	return fd < 0 ? NULL : must(fdopendir(fd));
+}
+
 ssize_t sysfs_read_text(int directory, const char *path, char *text, size_t size)
 {
 	autoclose int fd = openat(directory, path, O_RDONLY | O_CLOEXEC);

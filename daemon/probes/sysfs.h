@@ -2,6 +2,7 @@
 /* Small files of /sys and /proc. Paths are relative to a directory; errors are negative errnos. */
 #pragma once
 
+#include <dirent.h>
 #include <glob.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,6 +17,7 @@ char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), 
 glob_t sysfs_glob(const char *directory, const char *pattern);
 
 int sysfs_open_directory(int directory, const char *path);
+DIR *sysfs_open_listing(int directory, const char *path); /* or NULL */
 
 /* Reads once, ends the text, and takes white space off its end. Returns the length. */
 ssize_t sysfs_read_text(int directory, const char *path, char *text, size_t size);

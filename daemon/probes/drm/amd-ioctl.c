@@ -6,6 +6,7 @@
 #include <xf86drm.h>
 
 #include "daemon/probes/drm/amd-ioctl.h"
+#include "daemon/probes/drm/guard.h"
 #include "daemon/probes/file.h"
 #include "daemon/probes/sysfs.h"
 
@@ -13,9 +14,7 @@
 #define ALL_INSTANCES UINT32_MAX
 #define GRBM_STATUS 0x2004
 #define GRBM_STATUS2 0x2002
-#define REGISTER_POLL_NS                                                                           \
-	(1009 * NS_PER_US) /* a prime, so that it keeps step with no frame rate                    \
-			    */
+#define REGISTER_POLL_NS (1009 * NS_PER_US) /* a prime, in step with no frame rate */
 #define REGISTER_SHORTEST_PERIOD_NS (50 * NS_PER_MS)
 
 static const struct format format_watts = { .unit = GPUC_UNIT_WATTS };

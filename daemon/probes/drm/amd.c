@@ -108,9 +108,6 @@ static void find_metrics(struct sensors *sensors, const struct card *card)
 
 		if (metric.quantity != NOT_COMMON)
 			sensors_offer_fallback(sensors, metric.quantity, input);
-		/* An Instinct has no sensor at its edge. */
-		if (metric.quantity == GPU_TEMPERATURE_HOTSPOT)
-			sensors_offer(sensors, GPU_TEMPERATURE, input);
 		if (!metric.name)
 			continue;
 
@@ -134,8 +131,7 @@ void amd_find(struct sensors *sensors, const struct card *card)
 			    own_files[i].description, "%s", own_files[i].name);
 	find_metrics(sensors, card);
 
-	/* A level is only the top of the clock's range, so it serves where there is nothing else.
-	 */
+	/* A level is only the top of the clock's range, so it is the last resort. */
 	sensors_offer(
 		sensors, GPU_CLOCK,
 		(struct input){ card->device, "pp_dpm_sclk", .format = &format_marked_level });

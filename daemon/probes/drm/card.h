@@ -2,7 +2,7 @@
 /* The GPUs that sysfs shows. Finding them reads nothing that could wake one. */
 #pragma once
 
-#include "daemon/probes/power.h"
+#include "daemon/probes/probe.h"
 
 #define REDISCOVER_NS NS_PER_S
 
@@ -34,15 +34,6 @@ struct card {
 int cards_discover(void (*announce)(struct card *card));
 struct card *card_copy(const struct card *card);
 void card_free(struct card *card);
-
-/* A guard for reads of this card, which must outlive it. */
-struct card_guard {
-	struct power_guard power;
-	const struct card *card;
-	uint64_t idle_ms, idle_read_ns;
-};
-
-void card_guard_init(struct card_guard *guard, const struct card *card);
 
 /* What a person would call it. The caller frees the text. */
 char *card_name(const struct card *card);

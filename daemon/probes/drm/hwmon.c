@@ -72,9 +72,6 @@ static void offer(struct sensors *sensors, enum common quantity, struct input in
 		sensors_offer_fallback(sensors, GPU_POWER, input);
 		input.derivation = ENERGY_GAINED;
 	}
-	/* An Instinct has no sensor at its edge. */
-	if (quantity == GPU_TEMPERATURE_HOTSPOT)
-		sensors_offer(sensors, GPU_TEMPERATURE, input);
 	if (quantity == GPU_POWER_LIMIT)
 		sensors_offer(sensors, quantity, input);
 	else if (quantity != NOT_COMMON)

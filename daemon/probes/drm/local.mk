@@ -3,7 +3,9 @@ file_probes += drm
 
 # The usage probe finds the same GPUs.
 noinst_LTLIBRARIES += daemon/probes/drm/libcard.la
-daemon_probes_drm_libcard_la_SOURCES = daemon/probes/drm/card.c daemon/probes/drm/card.h
+daemon_probes_drm_libcard_la_SOURCES = \
+	daemon/probes/drm/card.c daemon/probes/drm/card.h \
+	daemon/probes/drm/guard.c daemon/probes/drm/guard.h
 
 # All of the probe, so that tests can link it to a stand-in for the kernel.
 noinst_LTLIBRARIES += daemon/probes/drm/libsensors.la

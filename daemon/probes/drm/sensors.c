@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "daemon/probes/drm/guard.h"
 #include "daemon/probes/drm/sensor.h"
 #include "daemon/probes/sysfs.h"
 
@@ -120,6 +121,9 @@ void sensors_offer_fallback(struct sensors *sensors, enum common quantity, struc
 	/* A point reading cannot stand in for a rate. */
 	if (!sensor->input_count || sensor->inputs[0].derivation == input.derivation)
 		add_input(sensors, sensor, input);
+	/* An Instinct has no sensor at its edge. */
+	if (quantity == GPU_TEMPERATURE_HOTSPOT && !sensors_have(sensors, GPU_TEMPERATURE))
+		add_input(sensors, sensor_at(sensors, GPU_TEMPERATURE), input);
 }
 
 void sensors_offer(struct sensors *sensors, enum common quantity, struct input input)

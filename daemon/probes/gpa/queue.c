@@ -155,8 +155,7 @@ int gpa_queue_reserve_vmid(struct gpa_queue *queue, const struct capture_gpu *gp
 	/* A driver that is not on DRM has no VMID for us to reserve. */
 	if (node < 0)
 		return node == -ENODEV ? 0 : node;
-	/* libdrm keeps one handle for each GPU in a process, so this is the driver's address space.
-	 */
+	/* libdrm has one handle for a GPU in a process, so this is the driver's address space. */
 	if (amdgpu_device_initialize(node, &major, &minor, &device) < 0)
 		return -EIO;
 	if (amdgpu_vm_reserve_vmid(device, 0) < 0) {

@@ -125,8 +125,7 @@ static void report_stream(struct sampler *sampler, const struct turn *turn,
 	uint32_t first = 0;
 	bool clamped = false;
 
-	/* A reading ends with the row nearest to a tick, and at that row's time, so rates are
-	 * exact. */
+	/* A reading ends with the row nearest to a tick, at that row's time: rates stay exact. */
 	for (uint32_t row = 0; row + 1 < trace->row_count; row++) {
 		double row_end = lead_in + (double)(amd_trace_ticks(trace, row) - first_ticks);
 		uint64_t row_end_ns = begin_ns + (uint64_t)(row_end * ns_per_tick);
@@ -171,8 +170,7 @@ static int read_turn(struct sampler *sampler, const struct turn *turn, uint64_t 
 static int begin_turn(struct sampler *sampler, struct turn *turn, uint64_t length_ns)
 {
 	const struct gpa_pass *pass = gpa_schedule_pass(&sampler->schedule, sampler->turn_count);
-	/* At worst the driver fills every second line of a row, and pads each shader engine's part.
-	 */
+	/* At worst the driver fills every second line of a row, and pads each engine's part. */
 	uint64_t row_size = 5 * pass->events.entry_count + 32 * pass->events.run_count + 512;
 	uint64_t rows = (length_ns + RING_SLACK_NS) * CYCLES_PER_NS_MAX / sampler->row_cycles;
 	struct amd_sampling sampling = { .pass = &pass->events };

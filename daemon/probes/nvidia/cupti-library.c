@@ -143,8 +143,7 @@ int config_init(struct config *config, const char *chip, const char **metrics, s
 	CUPTI_PARAMS(Profiler_Host_ConfigAddMetrics, add, .pHostObject = config->host,
 		     .ppMetricNames = metrics, .numMetrics = count);
 
-	/* An unknown name gives INVALID_PARAMETER, not the INVALID_METRIC_NAME that is documented.
-	 */
+	/* An unknown name gives INVALID_PARAMETER, not the documented INVALID_METRIC_NAME. */
 	if (cupti.cuptiProfilerHostConfigAddMetrics(&add) != CUPTI_SUCCESS)
 		return -ENOENT;
 

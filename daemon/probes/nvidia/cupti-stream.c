@@ -18,8 +18,7 @@
  */
 static const struct rate {
 	uint64_t from_period_ns, interval_ns, decode_period_ns;
-	size_t hardware_size; /* a sample takes up to 10 kB, and a larger buffer is slower to set up
-			       */
+	size_t hardware_size; /* a sample takes up to 10 kB; more is slower to set up */
 } rates[] = {
 	{ 0, METRIC_SHORTEST_PERIOD_NS, 100 * NS_PER_MS, 64 << 20 },
 	{ NS_PER_MS, NS_PER_MS, 400 * NS_PER_MS, 16 << 20 },
@@ -47,8 +46,7 @@ struct stream {
 
 	struct sampler sampler;
 	enum gpuc_status why_stopped;
-	size_t overflowed_size; /* the largest buffer that was too small since the lane last idled
-				 */
+	size_t overflowed_size; /* the largest that was too small, since the lane last idled */
 	uint64_t turn, turn_end_ns, retry_ns, suspend_state;
 	uint64_t reported_ns, sampled_ns; /* the ends of the last reading and the last sample */
 	bool ends_in_sample;
@@ -294,8 +292,7 @@ static uint64_t step(void *data, struct lane *lane)
 	if (stream->slice)
 		keep_sampling(stream);
 
-	/* A first reading tells clients that sampling has begun, so wait for the lease to follow.
-	 */
+	/* A first reading tells clients that sampling has begun, so it awaits the lease. */
 	if (!stream->sampler.started && (stream->slice || !is_new_plan))
 		report(stream, now_ns(), NULL, stream->why_stopped);
 	lane_flush(lane);

@@ -12,7 +12,7 @@ void driver_list_gpus(struct buffer *gpus)
 	autoglob glob_t found = sysfs_glob(probe_sysroot(), "sys/bus/pci/drivers/nvidia/*:*");
 
 	for (size_t i = 0; i < found.gl_pathc; i++) {
-		autofree char *status = format_text("%s/power/runtime_status", found.gl_pathv[i]);
+		autofree char *status = format_text("%s/" RUNTIME_STATUS, found.gl_pathv[i]);
 		struct pci_gpu *gpu = array_add(struct pci_gpu, gpus);
 
 		snprintf(gpu->id, sizeof(gpu->id), "pci-%s", strrchr(found.gl_pathv[i], '/') + 1);
@@ -25,7 +25,7 @@ bool pci_gpu_is_asleep(const struct pci_gpu *gpu)
 	char status[16] = "";
 
 	return pread(gpu->power_status, status, sizeof(status) - 1, 0) > 0 &&
-	       has_prefix(status, "suspend");
+	       runtime_status_is_asleep(status);
 }
 
 int driver_load(const char *library, const struct symbol *symbols, size_t count)

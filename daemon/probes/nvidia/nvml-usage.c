@@ -7,8 +7,7 @@
 
 #define SHORTEST_PERIOD_NS (200 * NS_PER_MS) /* a read takes 5 ms of CPU time */
 
-/* The driver samples load between one and six times a second. Over less, silence is not idleness.
- */
+/* The driver samples load one to six times a second. Over less, silence is not idleness. */
 #define SHORTEST_WINDOW_NS NS_PER_S
 
 enum {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The probe for use by process. It is apart so that it alone holds the right to read all fdinfo. */
+#include "daemon/probes/drm/guard.h"
 #include "daemon/probes/usage/ledger.h"
 #include "daemon/probes/usage/profiling.h"
 

@@ -45,13 +45,6 @@ static struct {
 	bool is_live; /* it is our own /proc, and no copy */
 } scan = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
-static DIR *open_listing(int directory, const char *path)
-{
-	int fd = openat(directory, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	return fd < 0 ? NULL : must(fdopendir(fd));
-}
-
 static bool next_number(DIR *listing, uint32_t *ret)
 {
 	for (struct dirent *entry; (entry = readdir(listing));) {
@@ -161,7 +154,7 @@ static void scan_process(int proc, struct process *process)
 	process->is_scanned = true;
 	snprintf(path, sizeof(path), "%u/fdinfo", process->pid);
 
-	DIR *listing = open_listing(proc, path);
+	DIR *listing = sysfs_open_listing(proc, path);
 
 	if (listing) {
 		snprintf(path, sizeof(path), "%u/fd", process->pid);
@@ -263,7 +256,7 @@ static void scan_all(void)
 
 	snprintf(path, sizeof(path), "%s/proc", probe_sysroot());
 
-	DIR *proc = open_listing(AT_FDCWD, path);
+	DIR *proc = sysfs_open_listing(AT_FDCWD, path);
 
 	if (!proc)
 		return;

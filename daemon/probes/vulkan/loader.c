@@ -24,12 +24,12 @@ static const struct {
 static void disable_drivers(const char *globs)
 {
 	const char *earlier = getenv(DISABLED_DRIVERS);
-	autofree char *all = NULL;
 
 	if (earlier && strstr(earlier, globs))
 		return;
-	if (earlier && *earlier && asprintf(&all, "%s,%s", earlier, globs) < 0)
-		all = must(NULL);
+
+	autofree char *all = earlier && *earlier ? format_text("%s,%s", earlier, globs) : NULL;
+
 	setenv(DISABLED_DRIVERS, all ? all : globs, 1);
 }
 
