@@ -32,11 +32,15 @@ expect_json "the other GPU has its own numbers, and idleness is not throttling" 
 follow fast 1 gpu.busy,gpu.temperature 10ms
 fast=$follower
 await_status "sensors at 10 ms" fast ok
-rm gpu1/calls
-wait_until grep -qs Utilization gpu1/calls
-wait_until grep -q Temperature gpu1/calls
-expect_equal "only what was asked for is read" "$(sort -u gpu1/calls | xargs)" \
-	"nvmlDeviceGetTemperature nvmlDeviceGetUtilizationRates"
+# A lane of the sessions above may still be finishing a call.
+reads_only_those() {
+	rm -f gpu1/calls
+	wait_until grep -qs Utilization gpu1/calls
+	wait_until grep -q Temperature gpu1/calls
+	[[ $(sort -u gpu1/calls | xargs) == "nvmlDeviceGetTemperature nvmlDeviceGetUtilizationRates" ]]
+}
+wait_until reads_only_those
+echo "ok: only what was asked for is read"
 
 touch gpu1/garbled
 await "a marker for no value is not a number, and spoils no other" fast \
