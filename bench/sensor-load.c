@@ -4,15 +4,18 @@
 #include <err.h>
 #include <fcntl.h>
 #include <gpuc.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 
-#include "protocol/util.h"
+#include "bench/measure.h"
 
 #define ROUNDS 5
 #define FLOOR_TICKS 50
 #define FLOOR_FILES_MAX 64
+#define READING_SIZE 24
 
 static char bytes[4096];
 
@@ -88,24 +91,56 @@ static void reread(void)
 	printf("%ju\n", (uintmax_t)best);
 }
 
-/* Prints the CPU nanoseconds a second of just waking and reading open files at 10 Hz. */
-static void read_floor(int count, char **paths)
+/* Returns a socket to a new process, which passes what it gets to `output` unless that is -1. */
+static int start_relay(int output, pid_t *ret)
 {
-	int fds[FLOOR_FILES_MAX];
+	int ends[2];
+	ssize_t size;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) < 0 || (*ret = fork()) < 0)
+		err(EXIT_FAILURE, "relay");
+	if (*ret > 0) {
+		close(ends[1]);
+		return ends[0];
+	}
+	close(ends[0]);
+	while (poll(&(struct pollfd){ ends[1], POLLIN, 0 }, 1, -1) > 0 &&
+	       (size = recv(ends[1], bytes, sizeof(bytes), 0)) > 0) {
+		if (output >= 0)
+			send(output, bytes, size, 0);
+	}
+	_exit(EXIT_SUCCESS);
+}
+
+/*
+ * Prints the CPU nanoseconds a second of just waking and reading open files at 10 Hz. If `relays`,
+ * the readings go through a second process, which is counted, to a third, which is not.
+ */
+static void read_floor(int count, char **paths, bool relays)
+{
+	pid_t client, relay = 0;
+	int fds[FLOOR_FILES_MAX],
+		output = relays ? start_relay(start_relay(-1, &client), &relay) : -1;
 
 	for (int i = 0; i < count; i++)
 		fds[i] = open(paths[i], O_RDONLY);
+	usleep(100000);
 
-	uint64_t start = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	uint64_t start = cpu_time_of(0) + (relays ? cpu_time_of(relay) : 0);
 
 	for (int tick = 0; tick < FLOOR_TICKS; tick++) {
-		usleep(100000);
 		for (int i = 0; i < count; i++) {
 			if (pread(fds[i], bytes, sizeof(bytes), 0) < 0)
 				err(EXIT_FAILURE, "%s", paths[i]);
 		}
+		if (relays)
+			send(output, bytes, (size_t)count * READING_SIZE, 0);
+		usleep(100000);
 	}
-	printf("%ju\n", (uintmax_t)(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - start) * 10 / FLOOR_TICKS);
+
+	uint64_t end = cpu_time_of(0) + (relays ? cpu_time_of(relay) : 0);
+
+	printf("%ju\n", (uintmax_t)(end - start) * 10 / FLOOR_TICKS);
 }
 
 /* Follows use by process once a second, and prints a line for each table. */
@@ -134,10 +169,11 @@ int main(int argc, char **argv)
 		follow();
 	else if (argc == 2 && streq(argv[1], "reread"))
 		reread();
-	else if (argc > 2 && argc - 2 <= FLOOR_FILES_MAX && streq(argv[1], "floor"))
-		read_floor(argc - 2, argv + 2);
+	else if (argc > 2 && argc - 2 <= FLOOR_FILES_MAX &&
+		 (streq(argv[1], "floor") || streq(argv[1], "relay")))
+		read_floor(argc - 2, argv + 2, streq(argv[1], "relay"));
 	else
 		errx(EXIT_FAILURE,
-		     "usage: crowd PROCESSES DESCRIPTORS | follow | reread | floor FILE...");
+		     "usage: crowd PROCESSES DESCRIPTORS | follow | reread | floor|relay FILE...");
 	return EXIT_SUCCESS;
 }

@@ -2,6 +2,8 @@
 # real sysfs, and its /proc is the real one, so the kernel's share is counted. A driver's is not.
 # shellcheck shell=bash source=tests/probes/fixtures.sh
 source "$GPUC_SOURCE/tests/probes/fixtures.sh"
+# shellcheck source=bench/lib.sh
+source "$GPUC_SOURCE/bench/lib.sh"
 need pgrep
 load=$GPUC_BUILD/bench/sensor-load
 
@@ -14,12 +16,6 @@ rmdir root/proc
 ln -s /proc root/proc
 start_daemon --sysroot root
 
-cpu_ns() {
-	local pid files=()
-	for pid; do files+=(/proc/"$pid"/task/*/schedstat); done
-	awk '{ sum += $1 } END { printf "%.0f\n", sum }' "${files[@]}"
-}
-
 reads() { awk '$1 == "syscr:" { print $2 }' "/proc/$1/io"; }
 
 # rate SECONDS COMMAND...: how much the number that it prints grows in a second.
@@ -29,8 +25,6 @@ rate() {
 	sleep "$1"
 	awk "BEGIN { printf \"%.1f\", ($("${@:2}") - $before) / ($EPOCHREALTIME - $start) }"
 }
-
-calculate() { awk "BEGIN { printf \"$1\\n\", $2 }"; }
 
 stop_clients() {
 	kill "${clients[@]}"
@@ -43,6 +37,10 @@ jq -rs 'map(select(.type == "sample")) | "1 ms period: \(length) samples span \(
 	"\(map(select(.timeNs / 1e6 | . != floor)) | length) off the grid, " +
 	"\(map(select(.values[].value == null)) | length) without a reading"' fast.json
 
+files=("$drm"/card0/device/hwmon/hwmon0/in*_input)
+floor=$("$load" floor "${files[@]}")
+relayed=$("$load" relay "${files[@]}")
+
 clients=()
 add_client() {
 	gpuc sample -c 'hwmon.*' --period 100ms --json >"client-$1.json" &
@@ -53,9 +51,10 @@ add_client 1
 wait_until test -s client-1.json
 probe=$(probe_pids drm)
 cost=$(rate 10 cpu_ns "$daemon" "$probe")
-floor=$("$load" floor "$drm"/card0/device/hwmon/hwmon0/in*_input)
-calculate "20 sensors at 10 Hz: %.3f%% of a core in the daemon and probe, %.1f times the floor (%.3f%%)" \
-	"$cost / 1e7, $cost / $floor, $floor / 1e7"
+calculate "20 sensors at 10 Hz: %.3f%% of a core in the daemon and probe" "$cost / 1e7"
+calculate "  %.2f times a process that only reads them (%.3f%%)" "$cost / $floor, $floor / 1e7"
+calculate "  %.2f times that and another that only passes bytes to a client (%.3f%%)" \
+	"$cost / $relayed, $relayed / 1e7"
 
 alone=$(rate 5 reads "$probe")
 for i in {2..64}; do add_client "$i"; done
