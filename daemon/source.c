@@ -46,6 +46,7 @@ struct source {
 	struct child *child; /* stays until the process has gone */
 	struct timer *timer;
 	bool search_wanted; /* for its own sake, rather than in order to read */
+	bool outdated;      /* devices may have come or gone since it was started */
 	bool overdue;       /* requests no longer wait for its search */
 	bool failed;        /* and has not found its devices since */
 	uint64_t started_ns, backoff_ns;
@@ -193,6 +194,7 @@ static void start(struct source *source)
 	int fd = child_start(core->loop, source_name(source), core->sysroot, core->serves_everyone,
 			     &source->child);
 
+	source->outdated = false;
 	source->pid = source->child ? child_pid(source->child) : 0;
 	source->started_ns = source->progressed_ns = now_ns();
 	if (fd == -ENOENT && !is_needed(source)) {
@@ -268,6 +270,7 @@ static void update(struct source *source)
 {
 	bool needed = is_needed(source);
 
+	source->search_wanted |= source->outdated && source->state == SOURCE_STOPPED;
 	if (source->state == SOURCE_STOPPED && (needed || source->search_wanted) && !source->child)
 		start(source);
 	else if (source->state == SOURCE_STOPPED && !needed)
@@ -292,26 +295,24 @@ void sources_restart(struct core *core)
 	sources_refresh(core);
 }
 
-static void want_search(struct source *source)
-{
-	if (source->state != SOURCE_STOPPED)
-		return;
-	source->search_wanted = true;
-	core_changed(source->sender.core);
-}
-
 void sources_search(struct core *core)
 {
 	list_for_each(struct source, source, &core->sources, link)
-		want_search(source);
+		source->outdated = true;
+	core_changed(core);
 }
 
 void sources_refresh(struct core *core)
 {
-	list_for_each(struct source, source, &core->sources, link)
-		if ((source->kind->reads_files || source->overdue) &&
-		    source->started_ns + SEARCH_LIFETIME_NS < now_ns())
-			want_search(source);
+	list_for_each(struct source, source, &core->sources, link) {
+		bool is_old = source->started_ns + SEARCH_LIFETIME_NS < now_ns();
+
+		if (source->state != SOURCE_STOPPED || !is_old ||
+		    !(source->kind->reads_files || source->overdue))
+			continue;
+		source->search_wanted = true;
+		core_changed(core);
+	}
 }
 
 bool sources_are_searching(const struct core *core)

@@ -16,9 +16,9 @@ void sources_update(struct core *core);
 /* For hardware that may have lost its state. */
 void sources_restart(struct core *core);
 
-/* Has every probe that is not running look for devices again. */
+/* Has every probe look for devices again: one that is running, once it has stopped. */
 void sources_search(struct core *core);
-/* The same for those whose search is cheap or has failed, unless they have just done so. */
+/* Likewise for stopped ones whose search is cheap or has failed, unless they have just done so. */
 void sources_refresh(struct core *core);
 /* Whether a search is going on that is worth waiting for. */
 bool sources_are_searching(const struct core *core);

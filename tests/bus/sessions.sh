@@ -58,7 +58,13 @@ open_session other $card Device OpenSamples 'asta{sv}' 0 100000000 0 >/dev/null
 add_card 2
 wait_until heard other "any(.signal == \"InterfacesAdded\" and .data[0] == \"${card/01/02}\")"
 rm -r sysroot/sys/class/drm/card2
-wait_until heard other "any(.signal == \"InterfacesRemoved\" and .data[0] == \"${card/01/02}\")"
+
+# No udev event tells a probe that has stopped since it saw the card, but a list does.
+has_gone() {
+	gpuc devices >/dev/null
+	heard other "any(.signal == \"InterfacesRemoved\" and .data[0] == \"${card/01/02}\")"
+}
+wait_until has_gone
 echo "ok: devices come and go"
 
 echo "$manager $name.Manager GetFrames uu $daemon 1" >other.input
