@@ -205,11 +205,9 @@ static bool has_region_counter(const struct selection *selection)
 	return false;
 }
 
-/* Where the time goes and what was drawn there, or else the first that the driver has. */
+/* Those that their feed recommends, or else the first that it has. */
 static int take_region_defaults(struct search *search)
 {
-	static const char *const names[] = { "mali.main_phase_active_cycles", "mali.fragment_warps",
-					     "mali.overdraw" };
 	const struct counter_info *first = NULL;
 
 	for (uint32_t i = 0; i < search->catalogue.count; i++) {
@@ -218,17 +216,16 @@ static int take_region_defaults(struct search *search)
 		if (counter->scope != GPUC_SCOPE_REGION)
 			continue;
 		first = first ? first : counter;
-		for (size_t j = 0; j < ARRAY_LENGTH(names); j++)
-			if (streq(counter->name, names[j]) && take(search, counter) < 0)
-				return -E2BIG;
+		if ((counter->flags & GPUC_COUNTER_REGION_DEFAULT) && take(search, counter) < 0)
+			return -E2BIG;
 	}
-	if (first)
-		return has_region_counter(search->selection) || take(search, first) >= 0 ? 0
-											 : -E2BIG;
-	snprintf(
-		search->error, TEXT_SIZE,
-		"no per-region counters: they need a driver with VK_ARM_performance_counters_by_region");
-	return -EOPNOTSUPP;
+	if (!first) {
+		snprintf(search->error, TEXT_SIZE,
+			 "no per-region counters: they need a driver with "
+			 "VK_ARM_performance_counters_by_region");
+		return -EOPNOTSUPP;
+	}
+	return has_region_counter(search->selection) || take(search, first) >= 0 ? 0 : -E2BIG;
 }
 
 int selection_make(const struct selector *selector, const char *list, struct selection *selection,

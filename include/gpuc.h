@@ -81,6 +81,8 @@ enum gpuc_counter_flag {
 	GPUC_COUNTER_UNLISTED = 1 << 2,    /**< Asked for by name: lists and globs leave it out. */
 	GPUC_COUNTER_PINS_CLOCKS = 1 << 3, /**< Reading it changes the GPU's speed. */
 	GPUC_COUNTER_EXCLUSIVE = 1 << 4,   /**< Reading it keeps other programs off the GPU. */
+	GPUC_COUNTER_REGION_DEFAULT = 1
+				      << 5, /**< Captured when a request for regions names none. */
 };
 
 /** What ended a frame. */

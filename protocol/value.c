@@ -112,9 +112,12 @@ const char *value_flag_name(unsigned flag)
 const char *counter_flag_name(unsigned flag)
 {
 	static const char *const names[] = {
-		[GPUC_COUNTER_SENSOR] = "sensor",       [GPUC_COUNTER_RESTRICTED] = "restricted",
-		[GPUC_COUNTER_UNLISTED] = "unlisted",   [GPUC_COUNTER_PINS_CLOCKS] = "pins_clocks",
+		[GPUC_COUNTER_SENSOR] = "sensor",
+		[GPUC_COUNTER_RESTRICTED] = "restricted",
+		[GPUC_COUNTER_UNLISTED] = "unlisted",
+		[GPUC_COUNTER_PINS_CLOCKS] = "pins_clocks",
 		[GPUC_COUNTER_EXCLUSIVE] = "exclusive",
+		[GPUC_COUNTER_REGION_DEFAULT] = "region_default",
 	};
 
 	return NAME(names, flag);

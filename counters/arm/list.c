@@ -93,6 +93,13 @@ static bool ids_agree(const struct found *found)
 	return true;
 }
 
+/* Where the time goes, and what was drawn there. */
+static bool is_default(const char *name)
+{
+	return streq(name, PREFIX "main_phase_active_cycles") ||
+	       streq(name, PREFIX "fragment_warps") || streq(name, PREFIX "overdraw");
+}
+
 /* `info` lacks what all of these counters share, and its name. */
 static int add_counter(struct offer *offer, const char *title, uint32_t id,
 		       struct counter_info info)
@@ -102,7 +109,7 @@ static int add_counter(struct offer *offer, const char *title, uint32_t id,
 	offer_make_name(offer, PREFIX, title, id, name);
 	info.name = name;
 	info.scope = GPUC_SCOPE_REGION;
-	info.flags = GPUC_COUNTER_EXCLUSIVE;
+	info.flags = GPUC_COUNTER_EXCLUSIVE | (is_default(name) ? GPUC_COUNTER_REGION_DEFAULT : 0);
 	if (!info.formula) {
 		info.block = 1;
 		info.event = offer->counter_count;
