@@ -283,6 +283,11 @@ int gpuc_client_connect(struct gpuc_client *client)
 		     : client_await(client, &client->greeting, false);
 }
 
+bool gpuc_client_is_connected(const struct gpuc_client *client)
+{
+	return client->socket_fd >= 0 && client->greeting == 0;
+}
+
 /* Returns 1, 0 if the queue is empty, or a negative errno. */
 static int take_event(struct gpuc_client *client)
 {

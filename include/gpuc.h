@@ -207,6 +207,9 @@ void gpuc_client_free(struct gpuc_client *client);
  */
 int gpuc_client_connect(struct gpuc_client *client);
 
+/** Whether a daemon has answered, and had not left when events were last read. It never waits. */
+bool gpuc_client_is_connected(const struct gpuc_client *client);
+
 /** The socket that it is connected to, or NULL. It lasts until the next call on the client. */
 const char *gpuc_client_get_socket_path(const struct gpuc_client *client);
 

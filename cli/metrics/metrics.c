@@ -105,7 +105,7 @@ static void scrape(void *data, bool open_metrics, FILE *stream)
 					  "Whether the exporter is connected to gpucd" };
 	struct exporter *exporter = data;
 	struct monitor *monitor = &exporter->monitor;
-	bool connected = gpuc_client_connect(monitor->client) == 0;
+	bool connected = gpuc_client_is_connected(monitor->client);
 	struct page page = { 0 };
 
 	monitor_expire(monitor);

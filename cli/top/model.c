@@ -124,7 +124,7 @@ void model_tick(struct model *model)
 		close_mean(&model->programs[i].cpu_ms);
 	}
 	monitor_expire(&model->monitor);
-	model->disconnected = gpuc_client_connect(model->monitor.client) < 0;
+	model->disconnected = !gpuc_client_is_connected(model->monitor.client);
 	model->changed = true;
 }
 

@@ -41,7 +41,14 @@ echo "ok: a stalled daemon's values are dropped"
 kill -KILL "$daemon"
 wait "$daemon" 2>/dev/null || true
 wait_until serves "gpuc_up 0"
+
+# The next daemon takes the connection, but does not answer. A scrape must not wait for it.
+kill -STOP "$exporter"
 start_daemon --sysroot root
+kill -STOP "$daemon"
+kill -CONT "$exporter"
+expect_equal "a mute daemon" "$(get --max-time 25 "http://$address/metrics" | grep ^gpuc_up)" "gpuc_up 0"
+kill -CONT "$daemon"
 wait_until serves "${sensors[@]}"
 kill "$exporter" $program
 wait $program || true
