@@ -19,6 +19,7 @@ daemon_libcore_la_SOURCES = \
 	daemon/log.c daemon/log.h \
 	daemon/opening.c daemon/opening.h \
 	daemon/passes.c daemon/passes.h \
+	daemon/per-frame.c daemon/per-frame.h \
 	daemon/period.h \
 	daemon/plan.c daemon/plan.h \
 	daemon/question.c daemon/question.h \

@@ -5,9 +5,9 @@
 #include "daemon/client.h"
 #include "daemon/core.h"
 #include "daemon/device.h"
-#include "daemon/frames.h"
 #include "daemon/grant.h"
 #include "daemon/opening.h"
+#include "daemon/per-frame.h"
 #include "daemon/samples.h"
 #include "daemon/session.h"
 
@@ -97,7 +97,7 @@ static bool tap_has_started(const struct tap *tap)
 
 		if (!binding_has_started(binding))
 			return false;
-		if (tap->session->kind == GPUC_STREAM_FRAMES && !frames_have_sensor(binding))
+		if (tap->session->kind == GPUC_STREAM_FRAMES && !per_frame_has_sensor(binding))
 			return false;
 	}
 	return tap->session->kind != GPUC_STREAM_SAMPLES || samples_can_start(tap);

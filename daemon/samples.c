@@ -3,6 +3,7 @@
 #include "daemon/access.h"
 #include "daemon/core.h"
 #include "daemon/frames.h"
+#include "daemon/per-frame.h"
 #include "daemon/period.h"
 #include "daemon/session.h"
 #include "daemon/source.h"
@@ -151,7 +152,7 @@ void samples_add_frame(struct tap *tap, const struct measured_frame *frame, uint
 	     binding < tap->bindings + session->column_count; binding++) {
 		for_each_operand(binding, i) {
 			const struct counter *operand = binding_operand(binding, i);
-			struct value value = frames_value_of(operand, frame->record);
+			struct value value = per_frame_reading(operand, frame->record);
 
 			if (is_slowed_by_capture(operand, frame->record))
 				continue;

@@ -167,7 +167,7 @@ static void detach(struct tap *tap)
 	list_remove(&tap->program_link);
 
 	user_refund(session->client->user, RESOURCE_COUNTERS, session->column_count + 1);
-	user_refund(session->client->user, RESOURCE_QUEUED_BYTES, buffer_size(&tap->held));
+	client_refund_bytes(session->client, buffer_size(&tap->held));
 	buffer_release(&tap->held);
 	free(tap);
 }

@@ -27,11 +27,10 @@ has_frames() {
 	"${alice[@]}" "${manager[@]}" GetFrames uu 0 1 | jq --exit-status '.data[0] != []' >/dev/null
 }
 
-scrape() (
-	exec 2>/dev/null 3<>/dev/tcp/127.0.0.1/9487
+scrape() {
 	printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3
 	grep -q platform-vgem <&3
-)
+} 2>/dev/null 3<>/dev/tcp/127.0.0.1/9487
 
 # in_unit UNIT COMMAND...: succeeds if the command does, under the restrictions of that unit.
 in_unit() {
