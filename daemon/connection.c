@@ -99,17 +99,14 @@ static void flush(struct connection *connection)
 	watch(connection);
 }
 
-void connection_send(struct connection *connection, const struct message *message,
-		     uint64_t latency_ns)
+static bool is_overrun(const struct connection *connection)
 {
-	size_t size_max = connection->core->settings.client_queue_bytes + 2 * MESSAGE_SIZE_MAX;
-	int r = buffer_size(&connection->output) < size_max ? 0 : -ENOBUFS;
+	return buffer_size(&connection->output) >=
+	       connection->core->settings.client_queue_bytes + 2 * MESSAGE_SIZE_MAX;
+}
 
-	if (r == 0)
-		r = message_write(&connection->output, message);
-	if (r < 0)
-		return fail(connection, r);
-
+static void flush_within(struct connection *connection, uint64_t latency_ns)
+{
 	if (connection->socket_full)
 		update_charge(connection);
 	else if (buffer_size(&connection->output) >= BATCH_SIZE)
@@ -119,6 +116,28 @@ void connection_send(struct connection *connection, const struct message *messag
 	else /* less the millisecond that a timer can be late */
 		timer_hasten(connection->flush_timer,
 			     uv_now(connection->core->loop) * NS_PER_MS + latency_ns - NS_PER_MS);
+}
+
+void connection_send(struct connection *connection, const struct message *message,
+		     uint64_t latency_ns)
+{
+	int r = is_overrun(connection) ? -ENOBUFS : message_write(&connection->output, message);
+
+	if (r < 0)
+		return fail(connection, r);
+	flush_within(connection, latency_ns);
+}
+
+void connection_send_encoded(struct connection *connection, const struct buffer *message)
+{
+	size_t size = buffer_size(message);
+	void *to =
+		size && !is_overrun(connection) ? buffer_extend(&connection->output, size) : NULL;
+
+	if (!to)
+		return fail(connection, -ENOBUFS);
+	memcpy(to, buffer_data(message), size);
+	flush_within(connection, 0);
 }
 
 /* Returns false if the user has had its share of the time for now. */

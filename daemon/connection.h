@@ -33,6 +33,8 @@ bool connection_has_room(struct connection *connection);
 /* Queues a message that is due within the latency. If that fails, the connection ends. */
 void connection_send(struct connection *connection, const struct message *message,
 		     uint64_t latency_ns);
+/* The same, at once, for what message_write() made. An empty buffer means that it failed. */
+void connection_send_encoded(struct connection *connection, const struct buffer *message);
 
 /* A mark for everything that the peer has sent by now, and whether all of that is handled. */
 uint64_t connection_mark(const struct connection *connection);

@@ -195,7 +195,7 @@ static void send_if_changed(struct feed *feed, const struct plan *plan, uint64_t
 		feed->bank_answered = false;
 	}
 	if (feed->connection && (changed || feed->plan_forced))
-		connection_send(feed->connection, &message, 0);
+		connection_send_encoded(feed->connection, &encoded);
 	buffer_release(&feed->plan);
 	feed->plan = encoded;
 	feed->plan_forced = false;
