@@ -5,6 +5,8 @@
 # wc -l, which only finds the lines; the peer is jq, which only takes one number from each. The long
 # run reads the same file ten times over through a pipe.
 set -euo pipefail
+# shellcheck source=bench/lib.sh
+. "$GPUC_SOURCE/bench/lib.sh"
 
 frames=${1:-1000000}
 scratch=$(mktemp -d -p "${TMPDIR:-/var/tmp}")
@@ -22,10 +24,6 @@ repeat() {
 	for ((i = 0; i < $1; i++)); do
 		cat recording
 	done
-}
-
-ratio() {
-	awk -v a="$1" -v b="$2" 'BEGIN { if (b > 0) printf "%.1f", a / b; else printf "-" }'
 }
 
 read -r floor _ < <(repeat 1 | measure wc -l)
