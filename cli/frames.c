@@ -118,7 +118,7 @@ static int check_process(struct gpuc_client *client, uint32_t pid)
 				"process %" PRIu32
 				" is not under the layer; start it with GPUC_ENABLE=1 in its environment, or through 'gpuc run'",
 				pid);
-		nanosleep(&(struct timespec){ .tv_nsec = ARRIVAL_PAUSE_NS }, NULL);
+		sleep_until(now_ns() + ARRIVAL_PAUSE_NS);
 	}
 	return EXIT_SUCCESS;
 }

@@ -60,24 +60,16 @@ const char *parse_count(const char *text, void *target);    /* uint64_t, from 1 
 const char *parse_pid(const char *text, void *target);      /* uint32_t */
 const char *parse_duration(const char *text, void *target); /* uint64_t nanoseconds, from "10ms" */
 
-#define OPTION_DEVICE(target)                                                                      \
-	{                                                                                          \
-		"device", 'd', "ID", "only this device: an id or an index", parse_text, target     \
-	}
-#define OPTION_JSON(target)                                                                        \
-	{                                                                                          \
-		"json", 'j', NULL, "print JSON, for programs", parse_flag, target                  \
-	}
-#define OPTION_COUNTERS(target)                                                                    \
-	{                                                                                          \
-		"counters", 'c', "LIST", "names or globs, separated by commas", parse_list, target \
-	}
-#define OPTION_OUTPUT(target)                                                                      \
-	{                                                                                          \
-		"output", 'o', "FILE", "write a recording", parse_text, target                     \
-	}
-#define OPTION_LATENCY(target)                                                                     \
-	{                                                                                          \
-		"latency", 0, "TIME", "how long lines may wait to come together (50ms)",           \
-			parse_duration, target                                                     \
-	}
+/* clang-format off */
+#define OPTION_DEVICE(target) \
+	{ "device", 'd', "ID", "only this device: an id or an index", parse_text, target }
+#define OPTION_JSON(target) \
+	{ "json", 'j', NULL, "print JSON, for programs", parse_flag, target }
+#define OPTION_COUNTERS(target) \
+	{ "counters", 'c', "LIST", "names or globs, separated by commas", parse_list, target }
+#define OPTION_OUTPUT(target) \
+	{ "output", 'o', "FILE", "write a recording", parse_text, target }
+#define OPTION_LATENCY(target) \
+	{ "latency", 0, "TIME", "how long lines may wait to come together (50ms)", \
+	  parse_duration, target }
+/* clang-format on */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/base/statistics.h"
 
-#include <errno.h>
 #include <math.h>
 
+#include "cli/base/memory.h"
 #include "protocol/util.h"
 
 /* Bins split each power of two from 1 ns to over 2 hours: a double's top bits are its bin. */
@@ -41,54 +41,32 @@ void distribution_release(struct distribution *distribution)
 	*distribution = (struct distribution){ 0 };
 }
 
-static int switch_to_bins(struct distribution *distribution)
+static void switch_to_bins(struct distribution *distribution)
 {
-	distribution->bins = calloc(BIN_COUNT, sizeof(*distribution->bins));
-	if (!distribution->bins)
-		return -ENOMEM;
+	distribution->bins = must(calloc(BIN_COUNT, sizeof(*distribution->bins)));
 	for (size_t i = 0; i < distribution->count; i++)
 		distribution->bins[bin_of(distribution->values[i])]++;
 	free(distribution->values);
 	distribution->values = NULL;
-	return 0;
 }
 
-static int make_room(struct distribution *distribution)
-{
-	if (distribution->bins || distribution->count < distribution->capacity)
-		return 0;
-	if (distribution->count == DISTRIBUTION_EXACT_LIMIT)
-		return switch_to_bins(distribution);
-
-	size_t capacity = MAX(distribution->capacity * 2, 16);
-	double *values = reallocarray(distribution->values, capacity, sizeof(*values));
-
-	if (!values)
-		return -ENOMEM;
-	distribution->values = values;
-	distribution->capacity = capacity;
-	return 0;
-}
-
-int distribution_add(struct distribution *distribution, double ms)
+void distribution_add(struct distribution *distribution, double ms)
 {
 	if (!isfinite(ms) || ms < 0)
-		return 0;
-
-	int r = make_room(distribution);
-
-	if (r < 0)
-		return r;
-	if (distribution->bins)
+		return;
+	if (distribution->count == DISTRIBUTION_EXACT_LIMIT)
+		switch_to_bins(distribution);
+	if (distribution->bins) {
 		distribution->bins[bin_of(ms)]++;
-	else
+	} else {
+		array_reach(distribution->values, &distribution->capacity, distribution->count);
 		distribution->values[distribution->count] = ms;
+	}
 	distribution->min = distribution->count ? MIN(distribution->min, ms) : ms;
 	distribution->max = MAX(distribution->max, ms);
 	distribution->sum += ms;
 	distribution->count++;
 	distribution->sorted = false;
-	return 0;
 }
 
 double distribution_mean(const struct distribution *distribution)
@@ -101,7 +79,7 @@ double distribution_max(const struct distribution *distribution)
 	return distribution->count ? distribution->max : NAN;
 }
 
-static int compare_doubles(const void *a, const void *b)
+int compare_doubles(const void *a, const void *b)
 {
 	double left = *(const double *)a, right = *(const double *)b;
 
@@ -160,18 +138,16 @@ void frame_statistics_release(struct frame_statistics *statistics)
 	distribution_release(&statistics->cpu);
 }
 
-int frame_statistics_add(struct frame_statistics *statistics, double gpu_ms, double cpu_ms,
-			 uint32_t flags)
+void frame_statistics_add(struct frame_statistics *statistics, double gpu_ms, double cpu_ms,
+			  uint32_t flags)
 {
 	statistics->frames++;
 	if (flags & GPUC_FRAME_EXCLUSIVE) {
 		statistics->exclusive++;
-		return 0;
+		return;
 	}
-
-	int r = distribution_add(&statistics->gpu, gpu_ms);
-
-	return r < 0 ? r : distribution_add(&statistics->cpu, cpu_ms);
+	distribution_add(&statistics->gpu, gpu_ms);
+	distribution_add(&statistics->cpu, cpu_ms);
 }
 
 double frame_statistics_fps(const struct frame_statistics *statistics)

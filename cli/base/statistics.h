@@ -19,8 +19,8 @@ struct distribution {
 
 void distribution_release(struct distribution *distribution);
 
-/* Leaves out NaN, and whatever else is no time. Returns 0 or -ENOMEM. */
-int distribution_add(struct distribution *distribution, double ms);
+/* Leaves out NaN, and whatever else is no time. */
+void distribution_add(struct distribution *distribution, double ms);
 
 /* These are NaN when it is empty. */
 double distribution_mean(const struct distribution *distribution);
@@ -39,9 +39,9 @@ struct frame_statistics {
 
 void frame_statistics_release(struct frame_statistics *statistics);
 
-/* A time that was not measured is NaN. Returns 0 or -ENOMEM. */
-int frame_statistics_add(struct frame_statistics *statistics, double gpu_ms, double cpu_ms,
-			 uint32_t flags);
+/* A time that was not measured is NaN. */
+void frame_statistics_add(struct frame_statistics *statistics, double gpu_ms, double cpu_ms,
+			  uint32_t flags);
 
 /* Frames a second, from the mean CPU frame time; NaN without one. */
 double frame_statistics_fps(const struct frame_statistics *statistics);
@@ -73,3 +73,6 @@ struct estimate counter_summary_mean(const struct counter_summary *summary,
 
 /* The total of a `sum` counter, with the mean standing in for what was not measured. */
 struct estimate counter_summary_total(const struct counter_summary *summary);
+
+/* For qsort(). */
+int compare_doubles(const void *a, const void *b);

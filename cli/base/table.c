@@ -17,10 +17,7 @@ static void add_text(struct table *table, size_t column, const char *text)
 {
 	char *cell = text_cleaned(text);
 
-	if (table->cell_count == table->cell_capacity) {
-		table->cell_capacity = MAX(2 * table->cell_capacity, 16);
-		table->cells = must(reallocarray(table->cells, table->cell_capacity, sizeof(cell)));
-	}
+	array_reach(table->cells, &table->cell_capacity, table->cell_count);
 	table->cells[table->cell_count++] = cell;
 
 	int width = text_width(cell);

@@ -121,3 +121,8 @@ struct quantity format_pid(uint32_t pid, uint32_t context)
 		 context);
 	return result;
 }
+
+struct quantity format_estimate(struct estimate estimate, enum gpuc_unit unit)
+{
+	return format_reading(estimate.number, unit, estimate.status);
+}

@@ -4,6 +4,8 @@
 
 #include <gpuc.h>
 
+#include "cli/base/statistics.h"
+
 #define VALUE_WIDTH 13 /* enough for any status, and any usual quantity */
 
 struct quantity {
@@ -18,6 +20,7 @@ struct quantity format_ms(double ms);
 
 /* With "~" before an estimate. Without a number, its status: "asleep". */
 struct quantity format_reading(double number, enum gpuc_unit unit, enum gpuc_status status);
+struct quantity format_estimate(struct estimate estimate, enum gpuc_unit unit);
 
 /* Likewise, or "-" for NULL. */
 struct quantity format_value(const struct gpuc_value *value);

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "cli/base/statistics.h"
 #include "protocol/util.h"
 
 /* Both were chosen on recordings of lavapipe, on a quiet and on a busy machine. */
@@ -12,18 +13,12 @@
 /* Fewer than these do not show how much whole runs differ. */
 #define RUNS_LEAST 3
 
-static int compare_numbers(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
-
 static double figure_of(double *numbers, size_t count, double percentile)
 {
 	double sum = 0;
 
 	if (percentile != MEAN) {
-		qsort(numbers, count, sizeof(*numbers), compare_numbers);
+		qsort(numbers, count, sizeof(*numbers), compare_doubles);
 		return numbers[lround(percentile / 100 * (double)(count - 1))];
 	}
 	for (size_t i = 0; i < count; i++)

@@ -167,8 +167,7 @@ static void add_frame(void *data, const struct subject *subject, const struct fr
 	bool follows = row->subject && frame->index == row->index + 1;
 	double start = to_ticks(frame->begin_time);
 
-	/* A program may record a frame before it presents the last, but these frames never overlap.
-	 */
+	/* A program may record ahead, but PresentMon's frames never overlap. */
 	if (follows)
 		start = at_least(start, fmax(row->metrics[PRESENT_TIME], row->metrics[CPU_START]));
 	if (row->subject)

@@ -86,7 +86,7 @@ static char *start_daemon(void)
 		return NULL;
 	if (waitpid(pid, &status, 0) == pid && status != 0)
 		return last_words(log_fd);
-	nanosleep(&(struct timespec){ .tv_nsec = START_PAUSE_NS }, NULL);
+	sleep_until(now_ns() + START_PAUSE_NS);
 	return NULL;
 }
 

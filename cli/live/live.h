@@ -31,8 +31,7 @@ int live_connect(struct live *live);
 /* Returns 0, or a negative errno that the client explains. */
 int live_open(struct live *live, const struct gpuc_request *request);
 
-/* Follows the sessions to their end, or drains them after request_stop(). Returns an exit status.
- */
+/* Follows the sessions to their end, or past request_stop(). Returns an exit status. */
 int live_follow(struct live *live);
 
 /* Follows them until Ctrl-C, into a file, as JSON, or else through `show`. */

@@ -88,8 +88,7 @@ static int open_samples(struct monitor *monitor, struct monitored_gpu *gpu)
 	if (r < 0 || monitor->counters)
 		return r;
 
-	/* In place of sensors the daemon offers frame counters, which would reveal what users run.
-	 */
+	/* Without sensors the daemon offers frame counters, which would reveal what users run. */
 	const struct gpuc_counter *first =
 		gpuc_list_get_counter(gpuc_session_get_counters(gpu->session), 0);
 

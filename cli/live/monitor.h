@@ -30,8 +30,7 @@ struct monitor {
 	} frames, users;
 };
 
-/* Before monitor_start(): also follow frames, or use by process or cgroup. Returns an exit status.
- */
+/* Before monitor_start(): also follow frames, processes or cgroups. Returns an exit status. */
 int monitor_add_stream(struct monitor *monitor, enum gpuc_stream stream);
 
 /* Returns an exit status. Call monitor_release() either way. */

@@ -7,9 +7,8 @@
 #include "cli/base/print.h"
 #include "cli/live/listing.h"
 #include "cli/live/recorder.h"
+#include "cli/recordings/recording.h"
 #include "protocol/util.h"
-
-#define FORMAT_VERSION 1
 
 int recorder_open(struct recorder *recorder, const char *path)
 {

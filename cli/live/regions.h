@@ -9,20 +9,15 @@ struct region_options {
 	uint64_t interval;
 };
 
-#define REGION_OPTIONS(options)                                                                    \
-	{ "regions",  0,                                                                           \
-	  NULL,       "record a grid of per-region counters for each pass",                        \
-	  parse_flag, &(options).wants_grids },                                                    \
-		{ "serialize-regions",                                                             \
-		  0,                                                                               \
-		  NULL,                                                                            \
-		  "run captured regions one by one, for steadier counts",                          \
-		  parse_flag,                                                                      \
-		  &(options).serializes },                                                         \
-	{                                                                                          \
-		"capture-interval", 0, "N", "capture regions in about 1 of N frames (16)",         \
-			parse_count, &(options).interval                                           \
-	}
+/* clang-format off */
+#define REGION_OPTIONS(options) \
+	{ "regions", 0, NULL, "record a grid of per-region counters for each pass", \
+	  parse_flag, &(options).wants_grids }, \
+	{ "serialize-regions", 0, NULL, "run captured regions one by one, for steadier counts", \
+	  parse_flag, &(options).serializes }, \
+	{ "capture-interval", 0, "N", "capture regions in about 1 of N frames (16)", \
+	  parse_count, &(options).interval }
+/* clang-format on */
 
 /* Sets the request's flags to these and the options' own. */
 void regions_request(struct gpuc_request *request, uint32_t flags,

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* One scrape's text, in OpenMetrics 1.0 or in Prometheus' older format. Series come in any order.
- */
+/* One scrape's text, in OpenMetrics 1.0 or Prometheus' older format. Series come in any order. */
 #pragma once
 
 #include <gpuc.h>
@@ -31,8 +30,7 @@ struct page {
 void page_add(struct page *page, const struct metric *metric, const char *suffix,
 	      const char *const *labels, double number);
 
-/* Adds one of gpucd's values under Prometheus' names and units: "gpu.busy" as PREFIXgpu_busy_ratio.
- */
+/* Adds a value under Prometheus' names and units: "gpu.busy" as PREFIXgpu_busy_ratio. */
 void page_add_value(struct page *page, const char *prefix, const struct gpuc_value *value,
 		    enum metric_type type, const char *help, const char *const *labels,
 		    double number);

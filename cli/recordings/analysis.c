@@ -113,9 +113,7 @@ static void add_frame(void *data, const struct subject *subject, const struct fr
 	struct run *run = get_run(data, subject);
 	struct suspect suspect = { 0 };
 
-	if (frame_statistics_add(&run->statistics, frame->time_ms, frame->interval_ms,
-				 frame->flags))
-		must(NULL);
+	frame_statistics_add(&run->statistics, frame->time_ms, frame->interval_ms, frame->flags);
 	if (!(frame->flags & GPUC_FRAME_EXCLUSIVE))
 		suspect = add_times(data, run, frame);
 	if (stutters_add_frame(&run->stutters, run->length, frame, suspect))

@@ -11,8 +11,6 @@
 #include "cli/recordings/lines.h"
 #include "protocol/util.h"
 
-#define FORMAT_VERSION 1
-
 enum outcome {
 	READ,
 	DAMAGED,

@@ -4,12 +4,12 @@
 
 #include <gpuc.h>
 
+#define FORMAT_VERSION 1
 #define NAME_SIZE 128
 #define SUBJECTS_MAX 16384
 #define COUNTERS_MAX 4096
 
-/* Whose lines they are: one context of a process on one device, or for samples the device itself.
- */
+/* Whose lines they are: a context of a process on a device, or for samples the device itself. */
 struct subject {
 	size_t index; /* from 0, in order of appearance */
 	bool has_frames;
@@ -82,10 +82,12 @@ struct filter {
 	const char *device; /* an id, or an index into the header's devices */
 };
 
-#define FILTER_OPTIONS(filter)                                                                          \
-	{ "pid", 'p', "PID", "only this process", parse_pid, &(filter).pid },                           \
-		{ "process", 0, "NAME", "only processes of this name", parse_text, &(filter).process }, \
-		OPTION_DEVICE(&(filter).device)
+/* clang-format off */
+#define FILTER_OPTIONS(filter) \
+	{ "pid", 'p', "PID", "only this process", parse_pid, &(filter).pid }, \
+	{ "process", 0, "NAME", "only processes of this name", parse_text, &(filter).process }, \
+	OPTION_DEVICE(&(filter).device)
+/* clang-format on */
 
 struct recording {
 	const char *name;

@@ -159,14 +159,3 @@ struct phrase stutter_blame(const struct stutter *stutter)
 						       : "unknown: no GPU time");
 	return phrase;
 }
-
-struct phrase format_estimate(struct estimate estimate, enum gpuc_unit unit)
-{
-	struct phrase phrase;
-
-	snprintf(phrase.text, sizeof(phrase.text), "%s%s",
-		 estimate.status == GPUC_STATUS_ESTIMATED ? "~" : "",
-		 isnan(estimate.number) ? gpuc_status_name(estimate.status)
-					: format_quantity(estimate.number, unit).text);
-	return phrase;
-}

@@ -32,7 +32,6 @@ void sentences_release(struct sentences *sentences);
 /* "GPU: shadows +12.0 ms" */
 struct phrase stutter_blame(const struct stutter *stutter);
 /* With "~" before an estimate. Without a number, why it has none. */
-struct phrase format_estimate(struct estimate estimate, enum gpuc_unit unit);
 
 void report_print(struct analysis *analysis, FILE *stream);
 void report_write_json(struct analysis *analysis, FILE *stream, bool in_page);

@@ -48,9 +48,8 @@ void summary_add(struct summary *summary, const struct gpuc_frame *frame)
 	double cpu_ms = gpuc_frame_get_cpu_time_ms(frame);
 	const struct gpuc_value *value;
 
-	if (frame_statistics_add(&entry->frames, gpuc_frame_get_time_ms(frame), cpu_ms,
-				 gpuc_frame_get_flags(frame)) < 0)
-		out_of_memory();
+	frame_statistics_add(&entry->frames, gpuc_frame_get_time_ms(frame), cpu_ms,
+			     gpuc_frame_get_flags(frame));
 	for (size_t i = 0; (value = gpuc_values_get(values, i)); i++)
 		counter_summary_add(&entry->counters[i], gpuc_value_get_number(value),
 				    gpuc_value_get_status(value), gpuc_value_get_coverage(value),
@@ -90,11 +89,10 @@ static void add_counter(struct table *table, const struct gpuc_counter *counter,
 	bool has_total = combine == GPUC_COMBINE_SUM && summary->measured > 0;
 
 	table_add_cell(table, "%s", gpuc_counter_get_name(counter));
-	table_add_cell(table, "%s", format_reading(mean.number, unit, mean.status).text);
+	table_add_cell(table, "%s", format_estimate(mean, unit).text);
 	table_add_cell(table, "%s",
 		       format_quantity(summary->measured ? summary->max : NAN, unit).text);
-	table_add_cell(table, "%s",
-		       has_total ? format_reading(total.number, unit, total.status).text : "-");
+	table_add_cell(table, "%s", has_total ? format_estimate(total, unit).text : "-");
 	table_add_cell(table, "%s",
 		       format_quantity(100 * mean.coverage, GPUC_UNIT_PERCENTAGE).text);
 }

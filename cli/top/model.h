@@ -37,8 +37,7 @@ struct program {
 	uint64_t seen_ns;
 };
 
-/* A process on a GPU. Either of its two parts may be NULL. It lasts until the next event or tick.
- */
+/* A process on a GPU, until the next event or tick. Either of its two parts may be NULL. */
 struct row {
 	uint32_t pid;
 	const char *process, *device;

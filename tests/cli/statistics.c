@@ -13,7 +13,7 @@ START_TEST(percentiles_interpolate)
 	ck_assert_double_nan(distribution_mean(&distribution));
 	ck_assert_double_nan(distribution_max(&distribution));
 	for (size_t i = 0; i < ARRAY_LENGTH(times); i++)
-		ck_assert_int_eq(distribution_add(&distribution, times[i]), 0);
+		distribution_add(&distribution, times[i]);
 	ck_assert_double_eq(distribution_mean(&distribution), 25);
 	ck_assert_double_eq(distribution_percentile(&distribution, 0), 10);
 	ck_assert_double_eq(distribution_percentile(&distribution, 50), 25);
