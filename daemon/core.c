@@ -6,6 +6,7 @@
 #include "daemon/client.h"
 #include "daemon/core.h"
 #include "daemon/device.h"
+#include "daemon/log.h"
 #include "daemon/opening.h"
 #include "daemon/plan.h"
 #include "daemon/session.h"
@@ -77,6 +78,8 @@ void core_set_settings(struct core *core, const struct settings *settings)
 {
 	const struct group *group = core->serves_everyone ? getgrnam(settings->group) : NULL;
 
+	if (core->serves_everyone && !group && !streq(settings->group, default_settings.group))
+		log_warning("there is no group '%s', so it gives nobody access", settings->group);
 	core->settings = *settings;
 	core->access_group = group ? group->gr_gid : (gid_t)-1;
 }

@@ -62,3 +62,8 @@ echo "ok: a dead daemon's socket is replaced"
 gpuc devices
 wait $!
 [[ ! -e $GPUC_SOCKET ]] || fail 'the socket was left behind'
+
+((EUID == 0)) || exit 0
+printf '[access]\ngroup = No-Such-Group\n' >gpucd.conf
+start_daemon --sysroot root --config gpucd.conf 2>log
+wait_until grep "there is no group 'No-Such-Group'" log
