@@ -4,6 +4,7 @@
 #include <grp.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/socket.h>
 
 #include "tests/daemon/rig.h"
 
@@ -221,9 +222,8 @@ START_TEST(one_user_at_its_limits_costs_another_nothing)
 	expect_error(alice, EDQUOT, "sessions");
 	open_session(connect_as(BOB, ROLE_CLIENT, 0), 1, frames);
 
-	hang_up(silent);
-	expect_silence(alice);
-	expect_silence(alice);
+	shutdown(silent->fd, SHUT_WR);
+	ck_assert(!hear(silent, &(struct message){ 0 }));
 	connect_as(ALICE, ROLE_CLIENT, 0);
 	rig_stop();
 }
