@@ -209,8 +209,7 @@ static void on_poll(uv_poll_t *poll, int status, int events)
 {
 	struct connection *connection = poll->data;
 
-	/* The peer left with our messages unread, and libuv stopped the handle. Its own are there.
-	 */
+	/* The peer left with ours unread, and libuv stopped the handle. Its own may remain. */
 	if (status < 0) {
 		connection->events = 0;
 		events = UV_READABLE | UV_WRITABLE;

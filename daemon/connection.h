@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Messages over one socket, with a bounded queue. It never blocks, and calls back only from the
- * loop. */
+/* Messages over one socket, with a bounded queue. It never blocks, and calls back from the loop. */
 #pragma once
 
 #include "protocol/message.h"

@@ -99,8 +99,7 @@ struct value counter_evaluate(const struct counter *counter, const struct value 
 	if (!value_has_number(&value))
 		return value_missing(value.status, unit);
 
-	/* A ratio of nothing to nothing, such as the hit rate of an unused cache, was not measured.
-	 */
+	/* A ratio of 0 to 0, such as the hit rate of an unused cache, was not measured. */
 	value.number = formula_evaluate(counter->formula, numbers, seconds);
 	if (!isfinite(value.number))
 		return value_missing(GPUC_STATUS_NOT_SCHEDULED, unit);

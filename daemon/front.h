@@ -26,8 +26,7 @@ struct peer {
 struct client_ops {
 	/* A reply, which cannot be dropped. It follows whatever was streamed before it. */
 	void (*reply)(struct client *client, const struct message *message);
-	/* A part of a stream, due within the latency. False if there is no room: it counts as lost.
-	 */
+	/* A part of a stream, due within the latency. Without room it is lost: false. */
 	bool (*stream)(struct client *client, const struct message *message, uint64_t latency_ns);
 };
 

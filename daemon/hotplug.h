@@ -5,7 +5,6 @@
 struct core;
 struct hotplug;
 
-/* NULL where there are no events to be had, as in some containers. Listing devices still searches.
- */
+/* NULL where there are no events, as in some containers. Listing devices still searches. */
 struct hotplug *hotplug_new(struct core *core);
 void hotplug_free(struct hotplug *hotplug);

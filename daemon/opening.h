@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Takes a request through authorisation, the choice of its counters and the start of its sources.
- */
+/* Takes a request through authorisation, its choice of counters and the start of its sources. */
 #pragma once
 
 #include "daemon/front.h"

@@ -209,8 +209,7 @@ void plan_update(struct feed *feed)
 
 	list_remove(&feed->stale_link);
 
-	/* A program starts to draw on its first plan, so that waits for the counters still to come.
-	 */
+	/* A program starts to draw on its first plan, so that waits for all its counters. */
 	if (!feed->source && !feed->plan.data && question_is_open(feed))
 		return;
 	gather(&draft);

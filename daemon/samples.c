@@ -22,8 +22,7 @@ static struct tap *device_tap(const struct session *session)
 	return NULL;
 }
 
-/* Point readings need no interval to pass, so a slow session of them has its first sample at once.
- */
+/* Point readings need no interval to pass, so a slow session of them starts with a sample. */
 static bool starts_at_once(const struct tap *tap)
 {
 	const struct session *session = tap->session;
@@ -284,8 +283,7 @@ static void move_window(struct session *session, uint64_t periods)
 		frames_release_held(session);
 }
 
-/* If the daemon itself was stopped, the readings of that time are no longer there to catch up on.
- */
+/* If the daemon itself was stopped, the readings of that time are no longer there. */
 static void skip_forgotten_windows(struct session *session, uint64_t now)
 {
 	uint64_t behind = now > session->window.end_ns ? now - session->window.end_ns : 0;

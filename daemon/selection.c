@@ -113,8 +113,7 @@ static int ask_feeds(struct search *search, const char *name)
 		if (selector->device && device != selector->device)
 			continue;
 
-		/* One feed at a time, the fitting kind first. A restricted one reads the whole
-		 * device. */
+		/* One feed at a time, the fitting kind first. Restricted ones are device-wide. */
 		list_for_each(struct feed, feed, &device->feeds, device_link)
 			if (feed->has_restricted != selector->for_frames)
 				r = ask_feed(search, feed, name, r);

@@ -98,8 +98,7 @@ int sender_handle(struct sender *sender, const struct message *message)
 			feed_free(feed);
 			return 0;
 		}
-		/* A destroyed VkDevice has no work left, so the next holder need not wait for any.
-		 */
+		/* A destroyed VkDevice has no work left for the next holder to wait for. */
 		lease_take_back(feed, feed->device->lease.slice);
 		feed_disconnect(feed);
 		return 0;

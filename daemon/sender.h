@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The daemon's end of a probe's or a program's connection: its feeds, and its messages about them.
- */
+/* The daemon's end of a probe's or a program's connection: its feeds, and messages about them. */
 #pragma once
 
 #include "daemon/feed.h"

@@ -12,8 +12,7 @@ enum resource {
 	RESOURCE_CONNECTIONS,
 	RESOURCE_SESSIONS,
 	RESOURCE_FEEDS,    /* Vulkan devices, or marked streams, of its programs */
-	RESOURCE_COUNTERS, /* that its sessions read, once for each program and device they follow
-			    */
+	RESOURCE_COUNTERS, /* that it reads, once for each program and device followed */
 	RESOURCE_QUEUED_BYTES,
 	RESOURCE_COUNT,
 };

@@ -6,8 +6,7 @@
 
 #define SUGGESTIONS 3
 
-/* Edits cost most. Leaving out the name's start or end costs little: "power" is near "gpu.power".
- */
+/* Edits cost most. Leaving out the start or end costs little: "power" is near "gpu.power". */
 static unsigned distance(const char *typed, const char *name)
 {
 	enum {

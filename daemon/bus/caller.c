@@ -24,8 +24,7 @@ static int on_departure(sd_bus_message *signal, void *data, sd_bus_error *error)
 {
 	const char *name;
 
-	/* sd-bus lets a signal that anyone addressed to us through a match on a well-known sender.
-	 */
+	/* sd-bus lets anyone's unicast signal through a match on a well-known sender. */
 	if (!streq(sd_bus_message_get_sender(signal), DBUS_NAME) ||
 	    sd_bus_message_read(signal, "s", &name) <= 0)
 		return 0;

@@ -286,8 +286,7 @@ const char *encode_error_name(int code)
 	switch (code) {
 	case EACCES:
 	case EPERM:
-		/* Under the standard name, busctl would hide the text that says how to get access.
-		 */
+		/* Under the standard name, busctl would hide how to get access. */
 		return BUS_NAME ".Error.AccessDenied";
 	case EINVAL:
 	case ERANGE:

@@ -29,8 +29,7 @@ static struct end *start_sampling(struct end *client, const char *names, uint64_
 	return probe;
 }
 
-/* The clock reads the tick's number, and energy one joule a tick. The daemon waits for each's time.
- */
+/* The clock reads the tick's number, and energy one joule a tick. The daemon awaits their times. */
 static void send_ticks(struct end *probe, unsigned count)
 {
 	for (uint64_t tick = now_ns() / TICK - 10, last = tick + 10 + count; tick <= last; tick++)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Starts the real daemon, and lets a test play its clients, programs and probes, message by
- * message. */
+/* Starts the real daemon, and lets a test play its clients, programs and probes. */
 #pragma once
 
 #include <sys/types.h>
@@ -60,8 +59,7 @@ bool hear(struct end *end, struct message *ret);
 /* Passes over descriptions and plans, unless they are what is expected. */
 struct message expect(struct end *end, enum message_type type);
 void expect_error(struct end *end, int code, const char *part_of_text);
-/* A round trip, after which the daemon has handled all that this end sent, and had nothing to say.
- */
+/* A round trip: the daemon has handled all that this end sent, and had nothing to say. */
 void expect_silence(struct end *client);
 
 void ask(struct end *client, uint32_t id, struct request request);

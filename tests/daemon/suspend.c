@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Preloaded into the daemon: once the file "slept" exists, the machine has been suspended for an
- * hour. */
+/* Preloaded into the daemon: once the file "slept" exists, the machine has slept for an hour. */
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
