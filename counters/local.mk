@@ -3,6 +3,7 @@ counters_libcounters_la_SOURCES = \
 	counters/vulkan-ext.h \
 	counters/backend.c counters/backend.h \
 	counters/capture.c counters/capture.h \
+	counters/lock.h \
 	counters/offer.c counters/offer.h \
 	counters/rotation.c counters/rotation.h \
 	counters/frame-sums.c counters/frame-sums.h \

@@ -190,7 +190,7 @@ static struct pause run_round(struct device *device)
 	uint64_t expiry = frames_expire(&device->frames, now);
 
 	report_finished_frames(device);
-	if (!link_is_congested())
+	if (!channel_is_congested())
 		report_dropped_frames(device);
 
 	struct pause pause = plan_pause(device, saw_work || device->frames.dropped,
@@ -204,7 +204,7 @@ static struct pause run_round(struct device *device)
 	uint64_t lease_timeout_ns = lease_tend(device);
 
 	pause.timeout_ns = MIN(pause.timeout_ns, lease_timeout_ns);
-	link_flush();
+	channel_flush();
 	return pause;
 }
 
@@ -234,7 +234,7 @@ static void finish(struct device *device)
 	device->frames.dropped += frames_give_up(&device->frames);
 	report_dropped_frames(device);
 	pthread_mutex_unlock(&device->lock);
-	link_flush();
+	channel_flush();
 }
 
 static void *run(void *argument)

@@ -121,5 +121,5 @@ void feed_stop(struct device *device)
 void feed_end(struct device *device)
 {
 	send_device(device, MESSAGE_DEVICE_GONE);
-	link_flush();
+	channel_flush();
 }

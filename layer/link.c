@@ -1,26 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-#include <errno.h>
-#include <poll.h>
-#include <sys/socket.h>
-
-#include "layer/descriptor.h"
 #include "layer/link.h"
 #include "layer/worker.h"
 #include "protocol/array.h"
-#include "protocol/outbox.h"
-#include "protocol/socket.h"
 
 #define FIRST_RETRY_NS (10 * NS_PER_MS)
 #define LONGEST_RETRY_NS (500 * NS_PER_MS)
 #define PLAN_WAIT_NS (2 * NS_PER_S)
 #define FOLLOWED_PLAN_WAIT_NS (200 * NS_PER_MS)
 
-/* Past CONGESTED_SIZE, frames are only queued for a daemon that is still reading. */
-#define CONGESTED_SIZE (2U << 20)
-#define FULL_SIZE (OUTBOX_CAPACITY_MAX - CONGESTED_SIZE)
-#define STALL_NS NS_PER_S
-
-/* Locks are taken in this order: holders, feeds, a device's own, output. */
+/* Locks are taken in this order: holders, feeds, a device's own, the channel's. */
 static struct {
 	pthread_mutex_t holders_lock;
 	unsigned holders;
@@ -34,109 +22,21 @@ static struct {
 	struct list feeds;
 	uint32_t last_id;
 	uint64_t patience_ns; /* how long a new feed waits for its first plan */
-
-	pthread_mutex_t output_lock;
-	uint64_t connection; /* counts them */
-	bool is_connected;
-	struct descriptor socket, memory;
-	struct descriptor bell, button; /* a socket pair, which wakes the thread */
-	struct outbox outbox;
-	struct buffer encoded;
-	uint64_t progress_ns; /* when the socket last took something */
-	atomic_bool is_congested, is_blocked;
 } self = { .feeds = { &self.feeds, &self.feeds } };
-
-static void ring(void)
-{
-	if (descriptor_is_ours(&self.button))
-		send(self.button.fd, "", 1, MSG_NOSIGNAL);
-}
-
-/* If the program has closed any, the thread may be polling the program's files, out of reach. */
-static bool has_lost_descriptors(void)
-{
-	return self.is_connected &&
-	       !(descriptor_is_ours(&self.socket) && descriptor_is_ours(&self.bell) &&
-		 descriptor_is_ours(&self.button));
-}
-
-static int queue_message(const struct message *message)
-{
-	int r = message_write(&self.encoded, message);
-
-	if (r < 0)
-		return r;
-	r = outbox_append(&self.outbox, buffer_data(&self.encoded), buffer_size(&self.encoded));
-	array_clear(&self.encoded);
-	if (r < 0 && descriptor_is_ours(&self.socket))
-		shutdown(self.socket.fd, SHUT_RDWR); /* Starting afresh is better than a hole. */
-	if (outbox_size(&self.outbox) > CONGESTED_SIZE)
-		self.is_congested = true;
-	return r;
-}
 
 int link_send(struct feed *feed, struct message message)
 {
-	int r = -ENOTCONN;
-
 	message.id = feed->id;
-	pthread_mutex_lock(&self.output_lock);
-	if (self.is_connected && feed->connection == self.connection)
-		r = queue_message(&message);
-	pthread_mutex_unlock(&self.output_lock);
-	return r;
-}
-
-bool link_is_congested(void)
-{
-	return self.is_congested;
-}
-
-bool link_is_full(void)
-{
-	if (!self.is_congested)
-		return false;
-	pthread_mutex_lock(&self.output_lock);
-
-	bool is_full =
-		self.is_connected && (outbox_size(&self.outbox) > FULL_SIZE ||
-				      (self.is_blocked && now_ns() - self.progress_ns > STALL_NS));
-
-	pthread_mutex_unlock(&self.output_lock);
-	return is_full;
-}
-
-static void send_queued(void)
-{
-	size_t sent_before = self.outbox.sent;
-	bool is_blocked = outbox_send(&self.outbox, self.socket.fd) == -EAGAIN;
-
-	if (!self.is_blocked || self.outbox.sent != sent_before)
-		self.progress_ns = now_ns();
-	if (!is_blocked)
-		self.is_congested = false;
-	if (!atomic_exchange(&self.is_blocked, is_blocked) && is_blocked)
-		ring();
-}
-
-void link_flush(void)
-{
-	pthread_mutex_lock(&self.output_lock);
-	if (self.is_connected && outbox_size(&self.outbox)) {
-		if (descriptor_is_ours(&self.socket))
-			send_queued();
-		else
-			ring();
-	}
-	pthread_mutex_unlock(&self.output_lock);
+	return channel_send(feed->channel, &message);
 }
 
 static void announce(struct feed *feed)
 {
-	pthread_mutex_lock(&self.output_lock);
-	feed->connection = self.connection;
-	pthread_mutex_unlock(&self.output_lock);
+	feed->channel = channel_number();
 	feed->handlers->announce(feed);
+	if (feed->was_cut_off)
+		link_send(feed, (struct message){ .type = MESSAGE_LOST, .lost.reason = LOST_GAP });
+	feed->was_cut_off = false;
 }
 
 static void stop_waiting(void)
@@ -145,78 +45,38 @@ static void stop_waiting(void)
 	pthread_cond_broadcast(&self.changed);
 }
 
-static void close_connection(void)
+static bool try_to_connect(void)
 {
-	descriptor_close(&self.socket);
-	descriptor_close(&self.bell);
-	descriptor_close(&self.button);
-	descriptor_close(&self.memory);
-	self.outbox.fd = -1; /* That was `memory`. */
-	outbox_close(&self.outbox);
-	self.is_connected = false;
-	self.is_congested = self.is_blocked = false;
-}
+	struct message hello = { .type = MESSAGE_HELLO,
+				 .hello = { PROTOCOL_VERSION, ROLE_PROGRAM, self.tag } };
 
-static int open_descriptors(void)
-{
-	int pair[2], r = socket_connect_route(&self.route);
+	pthread_mutex_lock(&self.feeds_lock);
 
-	if (r < 0)
-		return r;
-	self.socket = descriptor_keep(r);
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, pair) < 0)
-		return -errno;
-	self.bell = descriptor_keep(pair[0]);
-	self.button = descriptor_keep(pair[1]);
-	r = outbox_open(&self.outbox, OUTBOX_CAPACITY_MAX);
-	if (r == 0)
-		self.memory = descriptor_keep(self.outbox.fd);
-	return r;
-}
-
-static int open_connection(void)
-{
-	pthread_mutex_lock(&self.output_lock);
-
-	int r = open_descriptors();
+	int r = channel_open(&self.route);
 
 	if (r == 0) {
-		self.is_connected = true;
-		self.connection++;
-		queue_message(
-			&(struct message){ .type = MESSAGE_HELLO,
-					   .hello = { PROTOCOL_VERSION, ROLE_PROGRAM, self.tag } });
-	} else {
-		close_connection();
-	}
-	pthread_mutex_unlock(&self.output_lock);
-	return r;
-}
-
-static void try_to_connect(void)
-{
-	pthread_mutex_lock(&self.feeds_lock);
-
-	int r = open_connection();
-
-	if (r == 0)
+		channel_send(channel_number(), &hello);
 		list_for_each(struct feed, feed, &self.feeds, link)
 			announce(feed);
-	else if (r != -EAGAIN)
-		stop_waiting();
+	} else {
+		channel_close();
+		if (r != -EAGAIN)
+			stop_waiting();
+	}
 	pthread_mutex_unlock(&self.feeds_lock);
+	return r == 0;
 }
 
-static void disconnect(void)
+/* Clients see a daemon's end for themselves, but not that the program closed our descriptors. */
+static void disconnect(bool was_cut_off)
 {
 	pthread_mutex_lock(&self.feeds_lock);
-	pthread_mutex_lock(&self.output_lock);
-	close_connection();
-	buffer_release(&self.encoded);
-	pthread_mutex_unlock(&self.output_lock);
+	channel_close();
 	buffer_release(&self.input);
-	list_for_each(struct feed, feed, &self.feeds, link)
+	list_for_each(struct feed, feed, &self.feeds, link) {
+		feed->was_cut_off = was_cut_off;
 		feed->handlers->disconnected(feed);
+	}
 	stop_waiting();
 	pthread_mutex_unlock(&self.feeds_lock);
 }
@@ -237,14 +97,11 @@ static void dispatch(const struct message *message)
 	}
 }
 
-static int receive(void)
+static int dispatch_input(void)
 {
-	ssize_t size = buffer_receive(&self.input, self.socket.fd);
 	struct message message;
 	int r;
 
-	if (size <= 0)
-		return size == -EAGAIN ? 0 : -ECONNRESET;
 	pthread_mutex_lock(&self.feeds_lock);
 	while ((r = message_read(&self.input, MESSAGE_SIZE_MAX, &message)) > 0)
 		dispatch(&message);
@@ -252,27 +109,17 @@ static int receive(void)
 	return r;
 }
 
-/* Returns false once the connection is over. */
-static bool serve_once(void)
-{
-	struct pollfd fds[] = { { self.socket.fd, self.is_blocked ? POLLIN | POLLOUT : POLLIN, 0 },
-				{ self.bell.fd, POLLIN, 0 } };
-	char rings[64];
-
-	poll(fds, ARRAY_LENGTH(fds), -1);
-	if (has_lost_descriptors())
-		return false;
-	if (fds[1].revents)
-		recv(self.bell.fd, rings, sizeof(rings), 0);
-	return !(fds[0].revents & ~POLLOUT) || receive() == 0;
-}
-
 static void serve_connection(void)
 {
-	do
-		link_flush();
-	while (!self.worker.should_stop && serve_once());
-	disconnect();
+	int r = 0;
+
+	while (r == 0 && !self.worker.should_stop) {
+		r = channel_receive(&self.input);
+		if (r == 0)
+			r = dispatch_input();
+	}
+	channel_flush();
+	disconnect(r == -EBADF);
 }
 
 static void *keep_connected(void *unused)
@@ -282,8 +129,7 @@ static void *keep_connected(void *unused)
 	while (!self.worker.should_stop) {
 		uint64_t start_ns = now_ns();
 
-		try_to_connect();
-		if (self.is_connected)
+		if (try_to_connect())
 			serve_connection();
 		/* A daemon that turns us away at once counts as none. */
 		if (now_ns() - start_ns > LONGEST_RETRY_NS)
@@ -313,29 +159,29 @@ static void on_exit_call(void)
 static void before_fork(void)
 {
 	pthread_mutex_lock(&self.feeds_lock);
-	pthread_mutex_lock(&self.output_lock);
+	channel_lock();
 }
 
 static void after_fork(void)
 {
-	pthread_mutex_unlock(&self.output_lock);
+	channel_unlock();
 	pthread_mutex_unlock(&self.feeds_lock);
 }
 
 /* The child leaves its parent's devices alone. One of its own connects anew. */
 static void after_fork_in_child(void)
 {
+	after_fork();
 	list_for_each_safe(struct feed, feed, &self.feeds, link) {
 		feed->handlers->forked(feed);
 		list_remove(&feed->link);
 	}
-	close_connection();
+	channel_close();
 	worker_forget(&self.worker);
 	array_clear(&self.input);
 	self.patience_ns = 0;
 	pthread_mutex_init(&self.holders_lock, NULL);
 	pthread_cond_init(&self.changed, NULL);
-	after_fork();
 }
 
 static void watch_exit(void)
@@ -371,18 +217,14 @@ void link_hold(void)
 	pthread_mutex_unlock(&self.holders_lock);
 }
 
-/* A thread that is out of reach is left running, since it might never return. */
+/* A thread that may be polling the program's files is left running: it might never return. */
 static void stop(void)
 {
-	pthread_mutex_lock(&self.output_lock);
-
-	bool can_stop = !has_lost_descriptors();
-
-	self.worker.should_stop = can_stop;
-	ring();
-	pthread_mutex_unlock(&self.output_lock);
-	if (can_stop)
-		worker_stop(&self.worker, FOREVER);
+	if (channel_has_lost_descriptors())
+		return;
+	self.worker.should_stop = true;
+	channel_wake();
+	worker_stop(&self.worker, FOREVER);
 }
 
 void link_release(void)
@@ -416,11 +258,11 @@ void link_add(struct feed *feed, const struct feed_handlers *handlers)
 	pthread_mutex_lock(&self.feeds_lock);
 	*feed = (struct feed){ .handlers = handlers, .id = ++self.last_id };
 	list_append(&self.feeds, &feed->link);
-	if (has_lost_descriptors()) {
+	if (channel_has_lost_descriptors()) {
 		stop_waiting();
-	} else if (self.is_connected) {
+	} else if (channel_number()) {
 		announce(feed);
-		link_flush();
+		channel_flush();
 	}
 	await_plan(feed);
 	pthread_mutex_unlock(&self.feeds_lock);

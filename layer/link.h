@@ -5,10 +5,8 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
+#include "layer/channel.h"
 #include "protocol/list.h"
-#include "protocol/message.h"
 
 struct feed;
 
@@ -25,8 +23,9 @@ struct feed {
 	const struct feed_handlers *handlers;
 	struct list link;
 	uint32_t id;
-	uint64_t connection; /* the one that it was announced on */
+	_Atomic uint64_t channel; /* the one that it was announced on */
 	bool has_plan;
+	bool was_cut_off; /* and owes its clients a gap */
 };
 
 /* The connection is kept while anything holds it. */
@@ -42,13 +41,5 @@ void link_remove(struct feed *feed);
 struct list *link_lock_feeds(void);
 void link_unlock_feeds(void);
 
-/* Queues a message under the feed's id. From then on, not even a crash loses it. */
+/* As channel_send(), under the feed's id. */
 int link_send(struct feed *feed, struct message message);
-
-/* Whether so much is queued that what can wait should. */
-bool link_is_congested(void);
-
-/* Whether frames must be dropped, to keep room for other messages. */
-bool link_is_full(void);
-
-void link_flush(void);

@@ -15,10 +15,10 @@ layer_LTLIBRARIES = layer/libVkLayer_gpuc.la
 layer_libVkLayer_gpuc_la_SOURCES = \
 	layer/batch.c layer/batch.h \
 	layer/bracket.c layer/bracket.h \
+	layer/channel.c layer/channel.h \
 	layer/collector.c layer/collector.h \
 	layer/command-buffer.c layer/command-buffer.h \
 	layer/commands.c \
-	layer/descriptor.h \
 	layer/device.c layer/device.h \
 	layer/features.c layer/features.h \
 	layer/feed.c layer/feed.h \

@@ -134,11 +134,11 @@ void regions_submit_pass(struct recording *recording, uint32_t index, const stru
 /* A frame's grids can outgrow the queue, and must not crowd out the frames. */
 static bool wait_for_room(const struct sending *sending)
 {
-	while (link_is_congested() && now_ns() < sending->deadline_ns) {
-		link_flush();
+	while (channel_is_congested() && now_ns() < sending->deadline_ns) {
+		channel_flush();
 		usleep(500);
 	}
-	return !link_is_congested();
+	return !channel_is_congested();
 }
 
 static void send_regions(struct device *device, struct regions regions)
@@ -175,7 +175,7 @@ static void decode_pass(struct sending *sending, struct frame_pass *pass)
 
 		pass->grid.skip = skip ? skip : pass->grid.skip;
 	}
-	if (pass->grid.skip && !link_is_congested())
+	if (pass->grid.skip && !channel_is_congested())
 		send_regions(device, (struct regions){ .grid = &pass->grid });
 }
 

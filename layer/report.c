@@ -160,7 +160,7 @@ void report_finished_frames(struct device *device)
 			return leave_to_collector(device, frame);
 		if (!(frames->plan_flags & PLAN_FRAMES) || frame->is_dropped)
 			continue;
-		if (link_is_full())
+		if (channel_is_full())
 			frames->dropped++;
 		else
 			report_frame(device, frame);

@@ -43,11 +43,19 @@ ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 record -- workload --frames 5 --for
 expect_frames "a child that exits leaves its parent's frames alone" 5 '.timeMs > 0'
 record -- workload --frames 5 --fork-first
 expect_frames "a child that makes a device on its parent's instance" 5 '.timeMs > 0'
-# It fails if its own files were touched. Frames that end around the closing may be missing.
+
+# It fails if its own files were touched.
+has_frames_after_gap() {
+	sed -n '/"reason":"gap"/,$p' "$1" | grep -c '"type":"frame"' >/dev/null
+}
 for kind in files sockets; do
-	record -- timeout 60 workload --frames 20 --sleep-ms 5 --close-files $kind
-	expect_json "a program that closes our descriptors and opens $kind" frames \
-		'map(.frameIndex) | . == unique'
+	follow $kind
+	GPUC_TAG=1 start_gated --close-files $kind
+	step_until has_frames_after_gap $kind
+	exec 3>&-
+	wait "$program"
+	kill "$follower"
+	echo "ok: a program that closes our descriptors and opens $kind leaves a gap, and goes on"
 done
 
 # Recordings keep their queries when the listener leaves, and those must still be reset.
