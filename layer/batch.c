@@ -59,15 +59,15 @@ static void note_recording_time(struct frames *frames, struct frame_state *frame
 	recording->begin_ns = 0;
 }
 
-/* `frame` is NULL if nothing will tell when the recording has finished. */
+/* `bracket` is NULL if nothing will tell when the recording has finished. */
 static void replay_recording(struct replay *replay, struct recording *recording, uint32_t stamps,
-			     struct frame_state *frame)
+			     const struct bracket *bracket)
 {
 	uint32_t passes = 0;
 
 	array_for_each(const struct event, event, &recording->events) {
-		if (frame && event->type == EVENT_PASS_BEGIN)
-			regions_submit_pass(recording, passes++, replay, frame);
+		if (bracket && event->type == EVENT_PASS_BEGIN)
+			regions_submit_pass(recording, passes++, replay, bracket);
 		replay_event(replay, event, buffer_data(&recording->labels), stamps);
 	}
 }
@@ -99,7 +99,7 @@ static void add_to_frame(struct queue *queue, struct group group, struct frame_s
 		frame->sums.eligible += recording->may_be_sampled;
 		frame->spans.total += recording->spans.total;
 		share_miss(&frame->spans, recording->spans.why_not);
-		replay_recording(&replay, recording, stamps, bracket ? frame : NULL);
+		replay_recording(&replay, recording, stamps, bracket);
 		stamps += array_count(struct query_block, &recording->stamps) * BLOCK_QUERIES;
 	}
 	replay_end(&replay);

@@ -14,85 +14,55 @@ static struct recording *recording_in(struct queue *queue, struct group group, u
 	return buffer ? &buffer->recording : &untracked;
 }
 
-static bool owns_all(const struct buffer *blocks)
+static bool append_blocks(struct buffer *blocks, const struct buffer *from)
 {
-	array_for_each(const struct query_block, block, blocks)
-		if (block->is_borrowed)
+	void *copy = buffer_size(from) ? buffer_extend(blocks, buffer_size(from)) : NULL;
+
+	if (copy)
+		memcpy(copy, buffer_data(from), buffer_size(from));
+	return copy || !buffer_size(from);
+}
+
+/* Lists the group's queries. Returns false without memory. */
+static bool gather_queries(struct queue *queue, struct bracket *bracket, struct group group)
+{
+	for (uint32_t i = 0; i < group.count; i++)
+		if (!append_blocks(&bracket->blocks, &recording_in(queue, group, i)->stamps))
 			return false;
+	for (uint32_t i = 0; i < group.count; i++) {
+		const struct recording *recording = recording_in(queue, group, i);
+
+		if (!append_blocks(&bracket->blocks, &recording->statistics))
+			return false;
+		bracket->spans += recording->spans.measured;
+	}
 	return true;
 }
 
-/* Returns how many blocks there are. They are spent if nothing can run them again. */
-static size_t count_queries(struct queue *queue, struct bracket *bracket, struct group group,
-			    bool *are_spent)
+/* Whether nothing can run the queries again. */
+static bool are_spent(struct queue *queue, const struct bracket *bracket, struct group group)
 {
-	size_t blocks = 0;
-
-	bracket->stamp_count = bracket->statistics_count = bracket->spans = 0;
-	*are_spent = true;
-	for (uint32_t i = 0; queue->device->queries.in_use && i < group.count; i++) {
+	array_for_each(const struct query_block, block, &bracket->blocks)
+		if (block->is_borrowed)
+			return false;
+	for (uint32_t i = 0; i < group.count; i++) {
 		const struct recording *recording = recording_in(queue, group, i);
-		size_t stamp_blocks = array_count(struct query_block, &recording->stamps);
 
-		if (!recording_has_queries(recording))
-			continue;
-		blocks += stamp_blocks + array_count(struct query_block, &recording->statistics);
-		bracket->stamp_count += stamp_blocks * BLOCK_QUERIES;
-		bracket->spans += recording->spans.measured;
-		array_for_each(const struct query_block, block, &recording->statistics)
-			bracket->statistics_count += block->used;
-		*are_spent &= recording->is_one_time && owns_all(&recording->stamps) &&
-			      owns_all(&recording->statistics);
+		if (recording_has_queries(recording) && !recording->is_one_time)
+			return false;
 	}
-	return blocks;
-}
-
-static void adopt_blocks(struct device *device, struct bracket *bracket, struct buffer *blocks)
-{
-	array_for_each(struct query_block, block, blocks) {
-		device->vk.ResetQueryPool(device->handle, block->pool, block->first, block->used);
-		*array_append(struct query_block, &bracket->blocks) = *block;
-		block->is_borrowed = true;
-	}
-}
-
-/* The host resets and reads them, so the GPU has no more to do and the bracket can stay plain. */
-static void adopt_queries(struct queue *queue, struct bracket *bracket, struct group group)
-{
-	for (uint32_t i = 0; i < group.count; i++)
-		adopt_blocks(queue->device, bracket, &recording_in(queue, group, i)->stamps);
-	for (uint32_t i = 0; i < group.count; i++)
-		adopt_blocks(queue->device, bracket, &recording_in(queue, group, i)->statistics);
+	return true;
 }
 
 static void reserve_readback(struct queue *queue, struct bracket *bracket)
 {
-	size_t size = bracket->stamp_count * sizeof(uint64_t) +
-		      bracket->statistics_count * query_size(queue->device, queue->statistics_kind);
+	size_t size = 0;
 
+	array_for_each(const struct query_block, block, &bracket->blocks)
+		size += query_block_size(queue->device, block);
 	if (readback_open(&queue->readback, queue->device))
 		bracket->readback_offset = readback_take(&queue->readback, size);
 	bracket->readback_taken = queue->readback.taken;
-}
-
-static void reset_blocks(struct queue *queue, VkCommandBuffer commands, const struct buffer *blocks)
-{
-	array_for_each(const struct query_block, block, blocks)
-		queue->device->vk.CmdResetQueryPool(commands, block->pool, block->first,
-						    block->used);
-}
-
-static void copy_blocks(struct queue *queue, VkCommandBuffer commands, const struct buffer *blocks,
-			VkDeviceSize *offset)
-{
-	array_for_each(const struct query_block, block, blocks) {
-		size_t size = query_size(queue->device, block->kind);
-
-		queue->device->vk.CmdCopyQueryPoolResults(commands, block->pool, block->first,
-							  block->used, queue->readback.buffer,
-							  *offset, size, COPY_FLAGS);
-		*offset += query_block_size(queue->device, block);
-	}
 }
 
 /*
@@ -105,39 +75,38 @@ static void write_stamp(struct queue *queue, VkCommandBuffer commands, uint32_t 
 					    queue->query_pool, query);
 }
 
-static void record_begin(struct queue *queue, const struct bracket *bracket, struct group group)
+static void record_begin(struct queue *queue, const struct bracket *bracket,
+			 const struct buffer *blocks)
 {
-	if (bracket_is_timed(bracket) && !queue->device->reads_on_host)
-		queue->device->vk.CmdResetQueryPool(bracket->begin, queue->query_pool,
-						    2 * bracket->index, 2);
-	for (uint32_t i = 0; i < group.count; i++) {
-		const struct recording *recording = recording_in(queue, group, i);
+	const struct device *device = queue->device;
 
-		reset_blocks(queue, bracket->begin, &recording->stamps);
-		reset_blocks(queue, bracket->begin, &recording->statistics);
-	}
+	if (bracket_is_timed(bracket) && !device->reads_on_host)
+		device->vk.CmdResetQueryPool(bracket->begin, queue->query_pool, 2 * bracket->index,
+					     2);
+	array_for_each(const struct query_block, block, blocks)
+		device->vk.CmdResetQueryPool(bracket->begin, block->pool, block->first,
+					     block->used);
 	if (bracket_is_timed(bracket))
 		write_stamp(queue, bracket->begin, 2 * bracket->index);
 }
 
-static void copy_results(struct queue *queue, const struct bracket *bracket, struct group group)
+static void copy_results(struct queue *queue, const struct bracket *bracket)
 {
-	VkDeviceSize stamps = bracket->readback_offset;
-	VkDeviceSize statistics = stamps + bracket->stamp_count * sizeof(uint64_t);
+	const struct device *device = queue->device;
+	VkDeviceSize offset = bracket->readback_offset;
 
 	/* NVIDIA's driver needs it to copy what an earlier command buffer wrote. */
-	queue->device->vk.CmdPipelineBarrier(bracket->end, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-					     VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 0,
-					     NULL);
-	for (uint32_t i = 0; i < group.count; i++) {
-		const struct recording *recording = recording_in(queue, group, i);
-
-		copy_blocks(queue, bracket->end, &recording->stamps, &stamps);
-		copy_blocks(queue, bracket->end, &recording->statistics, &statistics);
+	device->vk.CmdPipelineBarrier(bracket->end, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+				      VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 0, NULL);
+	array_for_each(const struct query_block, block, &bracket->blocks) {
+		device->vk.CmdCopyQueryPoolResults(bracket->end, block->pool, block->first,
+						   block->used, queue->readback.buffer, offset,
+						   query_size(device, block->kind), COPY_FLAGS);
+		offset += query_block_size(device, block);
 	}
 }
 
-static void record_end(struct queue *queue, const struct bracket *bracket, struct group group)
+static void record_end(struct queue *queue, const struct bracket *bracket)
 {
 	static const VkMemoryBarrier to_host = { .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
 						 .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
@@ -146,7 +115,7 @@ static void record_end(struct queue *queue, const struct bracket *bracket, struc
 
 	write_stamp(queue, bracket->end, 2 * bracket->index + 1);
 	if (bracket->readback_offset)
-		copy_results(queue, bracket, group);
+		copy_results(queue, bracket);
 	if (!device->reads_on_host)
 		device->vk.CmdCopyQueryPoolResults(bracket->end, queue->query_pool,
 						   2 * bracket->index, 2, queue->readback.buffer,
@@ -158,64 +127,124 @@ static void record_end(struct queue *queue, const struct bracket *bracket, struc
 					      0, NULL);
 }
 
-static bool record(struct queue *queue, const struct bracket *bracket, struct group group)
+static bool is_recorded_for(const struct bracket *bracket, const struct buffer *blocks)
+{
+	const struct query_block *recorded = buffer_data(&bracket->recorded_blocks);
+
+	if (!bracket->is_recorded || bracket->recorded_offset != bracket->readback_offset ||
+	    buffer_size(&bracket->recorded_blocks) != buffer_size(blocks))
+		return false;
+	array_for_each(const struct query_block, block, blocks) {
+		if (block->pool != recorded->pool || block->first != recorded->first ||
+		    block->used != recorded->used)
+			return false;
+		recorded++;
+	}
+	return true;
+}
+
+/* `blocks` are those that the GPU must reset. */
+static bool record(struct queue *queue, struct bracket *bracket, const struct buffer *blocks)
 {
 	const struct device_functions *vk = &queue->device->vk;
 	VkCommandBufferBeginInfo info = { .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO };
 
+	if (is_recorded_for(bracket, blocks))
+		return true;
+	bracket->is_recorded = false;
 	if (vk->BeginCommandBuffer(bracket->begin, &info) != VK_SUCCESS)
 		return false;
-	record_begin(queue, bracket, group);
+	record_begin(queue, bracket, blocks);
 	if (vk->EndCommandBuffer(bracket->begin) != VK_SUCCESS ||
 	    vk->BeginCommandBuffer(bracket->end, &info) != VK_SUCCESS)
 		return false;
 	if (bracket_is_timed(bracket))
-		record_end(queue, bracket, group);
-	return vk->EndCommandBuffer(bracket->end) == VK_SUCCESS;
+		record_end(queue, bracket);
+	if (vk->EndCommandBuffer(bracket->end) != VK_SUCCESS)
+		return false;
+	array_clear(&bracket->recorded_blocks);
+	bracket->is_recorded = append_blocks(&bracket->recorded_blocks, blocks);
+	bracket->recorded_offset = bracket->readback_offset;
+	return true;
 }
 
-/* One that stays with its recording is not read, and is recycled when that is reset. */
-static void take_samples(struct queue *queue, struct bracket *bracket, struct group group)
+static void mark_blocks(struct recording *recording, bool are_borrowed)
+{
+	array_for_each(struct query_block, block, &recording->stamps)
+		block->is_borrowed = are_borrowed;
+	array_for_each(struct query_block, block, &recording->statistics)
+		block->is_borrowed = are_borrowed;
+}
+
+/* The program may reset its buffers before the results are read, so the bracket takes them over. */
+static void take_loans(struct queue *queue, struct bracket *bracket, struct group group)
 {
 	for (uint32_t i = 0; i < group.count; i++) {
-		struct command_buffer *buffer = command_buffer_of(queue->device, group.buffers[i]);
-		struct capture_sample **taken =
-			buffer && buffer->recording.sample
-				? array_append(struct capture_sample *, &bracket->samples)
-				: NULL;
+		struct recording *recording = recording_in(queue, group, i);
+		bool lends_blocks = bracket->owns_blocks && recording_has_queries(recording);
 
-		if (taken) {
-			*taken = buffer->recording.sample;
-			buffer->recording.sample = NULL;
-		}
+		if (!lends_blocks && !recording->sample)
+			continue;
+		*array_append(struct loan, &bracket->loans) =
+			(struct loan){ recording, recording->sample };
+		recording->sample = NULL;
+		if (lends_blocks)
+			mark_blocks(recording, true);
 	}
 }
 
-static bool make_plain(struct queue *queue, struct bracket *bracket)
+void brackets_withdraw(struct queue *queue, uint64_t signal)
 {
-	if (!bracket->is_plain)
-		bracket->is_plain = record(queue, bracket, (struct group){ 0 });
-	return bracket->is_plain;
+	list_for_each(struct bracket, bracket, &queue->running, link) {
+		if (bracket->signal < signal || bracket->is_void)
+			continue;
+		array_for_each(const struct loan, loan, &bracket->loans) {
+			loan->recording->sample = loan->sample;
+			if (bracket->owns_blocks)
+				mark_blocks(loan->recording, false);
+		}
+		array_clear(&bracket->loans);
+		bracket->owns_blocks = false;
+		bracket->is_void = true;
+		if (bracket->frame)
+			regions_withdraw(bracket);
+	}
 }
 
+/* Where the host can reset and read the queries, the GPU has no more to do than for none. */
 static bool prepare(struct queue *queue, struct bracket *bracket, struct group group,
 		    bool is_wanted)
 {
-	bool are_spent;
-	size_t blocks = count_queries(queue, bracket, group, &are_spent);
+	static const struct buffer none;
+	struct device *device = queue->device;
 
-	bracket->readback_offset = 0;
-	if (!blocks)
-		return make_plain(queue, bracket);
-	if (are_spent && queue->device->reads_on_host && make_plain(queue, bracket) &&
-	    buffer_reserve(&bracket->blocks, blocks * sizeof(struct query_block))) {
-		adopt_queries(queue, bracket, group);
-		return true;
-	}
-	if (is_wanted)
+	array_clear(&bracket->blocks);
+	bracket->spans = bracket->readback_offset = 0;
+	bracket->owns_blocks = false;
+	if (!device_may_be_instrumented(device))
+		return record(queue, bracket, &none);
+	if (!gather_queries(queue, bracket, group) ||
+	    !buffer_reserve(&bracket->loans, group.count * sizeof(struct loan)))
+		return false;
+	bracket->owns_blocks = device->reads_on_host && are_spent(queue, bracket, group);
+	if (!bracket->owns_blocks && is_wanted && buffer_size(&bracket->blocks))
 		reserve_readback(queue, bracket);
-	bracket->is_plain = false;
-	return record(queue, bracket, group);
+	if (!record(queue, bracket, bracket->owns_blocks ? &none : &bracket->blocks))
+		return false;
+	take_loans(queue, bracket, group);
+	return true;
+}
+
+static void reset_on_host(struct queue *queue, const struct bracket *bracket)
+{
+	const struct device *device = queue->device;
+
+	if (bracket_is_timed(bracket))
+		device->vk.ResetQueryPool(device->handle, queue->query_pool, 2 * bracket->index, 2);
+	if (bracket->owns_blocks)
+		array_for_each(const struct query_block, block, &bracket->blocks)
+			device->vk.ResetQueryPool(device->handle, block->pool, block->first,
+						  block->used);
 }
 
 struct bracket *bracket_start(struct queue *queue, struct group group, struct frame_state *frame,
@@ -226,10 +255,8 @@ struct bracket *bracket_start(struct queue *queue, struct group group, struct fr
 
 	if (!bracket || !prepare(queue, bracket, group, frame))
 		return NULL;
-	if (bracket_is_timed(bracket) && device->reads_on_host)
-		device->vk.ResetQueryPool(device->handle, queue->query_pool, 2 * bracket->index, 2);
-	if (device->capture)
-		take_samples(queue, bracket, group);
+	if (device->reads_on_host)
+		reset_on_host(queue, bracket);
 
 	bracket->buffer_count = group.count;
 	bracket->frame = frame;

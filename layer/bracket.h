@@ -18,5 +18,11 @@ struct group {
 struct bracket *bracket_start(struct queue *queue, struct group group, struct frame_state *frame,
 			      uint64_t signal, uint64_t now);
 
+/*
+ * During a call on the queue, for its brackets from this signal on: they will not reach the GPU.
+ * The program may submit its buffers again, so those get back what they lent.
+ */
+void brackets_withdraw(struct queue *queue, uint64_t signal);
+
 /* For the queue's oldest, once it has finished or is void. */
 void bracket_finish(struct queue *queue, struct bracket *bracket, uint64_t now);

@@ -29,7 +29,8 @@ static struct {
 	pthread_mutex_t lock;
 	uint64_t number, last_number;
 	struct descriptor socket, memory;
-	struct descriptor bell, button; /* a socket pair, since an eventfd has no inode of its own */
+	struct descriptor bell,
+		button; /* a socket pair, since an eventfd has no inode of its own */
 	struct outbox outbox;
 	struct buffer encoded;
 	uint64_t progress_ns; /* when the socket last took something */
@@ -73,8 +74,8 @@ void channel_unlock(void)
 }
 
 /*
- * poll() goes by number. If the program closed the bell and at once got its number for a quiet file,
- * nothing could wake the thread. So it takes the last that a new process has room for.
+ * poll() goes by number. If the program closed the bell and at once got its number for a quiet
+ * file, nothing could wake the thread. So it takes the last that a new process has room for.
  */
 static int move_up(int fd)
 {

@@ -88,7 +88,8 @@ void collector_note_loss(struct device *device)
 					    .lost = { MAX(unfinished, 1), LOST_GAP } });
 	device_set_plan(device, 0, 0);
 	device_for_each_queue(queue, device)
-		queue_void_brackets(queue, 0);
+		list_for_each(struct bracket, bracket, &queue->running, link)
+			bracket->is_void = true;
 	worker_wake(&device->collector.worker);
 }
 

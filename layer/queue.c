@@ -39,7 +39,6 @@ static void add_queue(struct device *device, const VkDeviceQueueCreateInfo *info
 	queue->device = device;
 	queue->family = info->queueFamilyIndex;
 	queue->timestamp_bits = usable_timestamp_bits(device, family);
-	queue->statistics_kind = query_statistics_kind(family);
 	list_init(&queue->running);
 	list_init(&queue->spare);
 	list_init(&queue->spare_untimed);
@@ -67,7 +66,8 @@ static void free_brackets(struct list *brackets)
 {
 	list_for_each_safe(struct bracket, bracket, brackets, link) {
 		buffer_release(&bracket->blocks);
-		buffer_release(&bracket->samples);
+		buffer_release(&bracket->recorded_blocks);
+		buffer_release(&bracket->loans);
 		buffer_release(&bracket->segments);
 		free(bracket);
 	}
@@ -174,10 +174,4 @@ void queue_keep_spare(struct queue *queue, struct bracket *bracket)
 {
 	list_append(bracket_is_timed(bracket) ? &queue->spare : &queue->spare_untimed,
 		    &bracket->link);
-}
-
-void queue_void_brackets(struct queue *queue, uint64_t signal)
-{
-	list_for_each(struct bracket, bracket, &queue->running, link)
-		bracket->is_void |= bracket->signal >= signal;
 }

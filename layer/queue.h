@@ -7,12 +7,22 @@
 /* Any more have no timestamps, and only reset the queries in the program's buffers. */
 #define BRACKETS_MAX 2048
 
+/* What a bracket has taken over from a recording: its sample, its query blocks or both. */
+struct loan {
+	struct recording *recording; /* valid only during the call that submits it */
+	struct capture_sample *sample;
+};
+
 /* Two command buffers of the layer's own, each with a timestamp, put around the program's. */
 struct bracket {
 	struct list link;
 	VkCommandBuffer begin, end;
 	uint32_t index;
-	bool is_plain; /* recorded with nothing but its timestamps, so it can be used as it is */
+
+	/* What they were last recorded with, so that a like use can take them as they are. */
+	bool is_recorded;
+	struct buffer recorded_blocks;
+	uint32_t recorded_offset;
 
 	/* Of its current use. */
 	struct frame_state *frame; /* NULL if nobody wants the results */
@@ -21,13 +31,12 @@ struct bracket {
 	uint64_t serial, submit_ns;
 	bool is_void;          /* it never reached the GPU */
 	uint32_t buffer_count; /* the program's */
-	struct buffer samples; /* struct capture_sample *, of hardware counters */
+	struct buffer loans;   /* struct loan */
 	struct buffer segments;
-
-	/* The results of its recordings' queries are all their stamps, and then their statistics.
-	 */
-	uint32_t stamp_count, statistics_count, spans;
-	struct buffer blocks;     /* struct query_block, if they are to be read on the host */
+	struct buffer
+		blocks; /* struct query_block: its recordings' stamps, then their statistics */
+	uint32_t spans;
+	bool owns_blocks;         /* so the host resets and reads them */
 	uint32_t readback_offset; /* else where the GPU copies them to, or 0 */
 	uint64_t readback_taken;
 };
@@ -37,7 +46,6 @@ struct queue {
 	struct device *device;
 	uint32_t family;
 	uint32_t timestamp_bits; /* 0 if it cannot be timed */
-	enum query_kind statistics_kind;
 
 	/* Held during a call on the queue, since a queue may be internally synchronised. */
 	pthread_mutex_t lock;
@@ -80,6 +88,3 @@ static inline bool queue_can_time(const struct queue *queue)
 /* Adds a spare bracket if there is none, and returns it. NULL on failure. */
 struct bracket *queue_spare_bracket(struct queue *queue);
 void queue_keep_spare(struct queue *queue, struct bracket *bracket);
-
-/* For the brackets that would have signalled this value or a later one. */
-void queue_void_brackets(struct queue *queue, uint64_t signal);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "layer/regions.h"
 #include "counters/arm/arm.h"
-#include "layer/recording.h"
+#include "layer/bracket.h"
 #include "layer/report.h"
 
 #define CONGESTION_PATIENCE_NS (100 * NS_PER_MS)
@@ -18,6 +18,8 @@ struct pass_note {
 struct frame_pass {
 	struct capture_sample *sample;
 	struct pass_grid grid;
+	uint64_t bracket;       /* its serial */
+	struct pass_note *note; /* valid only during the call that submits it */
 };
 
 struct sending {
@@ -103,8 +105,10 @@ void regions_next_frame(struct device *device)
 }
 
 void regions_submit_pass(struct recording *recording, uint32_t index, const struct replay *replay,
-			 struct frame_state *frame)
+			 const struct bracket *bracket)
 {
+	struct frame_state *frame = bracket->frame;
+
 	if (index >= array_count(struct pass_note, &recording->pass_notes))
 		return;
 
@@ -124,11 +128,24 @@ void regions_submit_pass(struct recording *recording, uint32_t index, const stru
 	*pass = (struct frame_pass){ note->sample,
 				     { .pass_index = frame->outline.passes,
 				       .skip = note->was_refused ? GPUC_SKIP_TOO_MANY
-								 : note->skip } };
+								 : note->skip },
+				     bracket->serial,
+				     note };
 	replay_name_pass(replay, pass->grid.pass);
 	if (note->sample)
 		frame->record.flags |= GPUC_FRAME_EXCLUSIVE;
 	note->sample = NULL;
+}
+
+void regions_withdraw(const struct bracket *bracket)
+{
+	array_for_each(struct frame_pass, pass, &bracket->frame->region_passes) {
+		if (pass->bracket != bracket->serial)
+			continue;
+		if (pass->sample)
+			pass->note->sample = pass->sample;
+		*pass = (struct frame_pass){ 0 };
+	}
 }
 
 /* A frame's grids can outgrow the queue, and must not crowd out the frames. */

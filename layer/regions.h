@@ -12,8 +12,8 @@
 #include "counters/rotation.h"
 #include "layer/outline.h"
 
+struct bracket;
 struct device;
-struct frame_state;
 struct recording;
 
 struct region_schedule {
@@ -37,7 +37,9 @@ void regions_follow_plan(struct device *device, uint32_t interval);
 void regions_next_frame(struct device *device);
 /* As the recording's pass number `index` is replayed, in a batch whose end will be seen. */
 void regions_submit_pass(struct recording *recording, uint32_t index, const struct replay *replay,
-			 struct frame_state *frame);
+			 const struct bracket *bracket);
+/* Gives the samples that went with this bracket back to their recordings. */
+void regions_withdraw(const struct bracket *bracket);
 
 /* Sends the grids of finished frames, and then those frames. It takes the lock. */
 void regions_report(struct device *device);

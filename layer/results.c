@@ -30,6 +30,8 @@ static const uint64_t *read_queries(struct queue *queue, const struct bracket *b
 		return NULL;
 	if (bracket->readback_offset)
 		return readback_at(&queue->readback, bracket->readback_offset);
+	if (!bracket->owns_blocks)
+		return NULL;
 
 	array_clear(&device->query_results);
 	array_for_each(const struct query_block, block, &bracket->blocks) {
@@ -101,14 +103,16 @@ static void add_segments(struct queue *queue, const struct bracket *bracket,
 static void add_statistics(struct queue *queue, const struct bracket *bracket,
 			   const uint64_t *results)
 {
-	VkQueryPipelineStatisticFlags counted =
-		query_statistics(queue->device, queue->statistics_kind);
-	const uint64_t *result = results + bracket->stamp_count;
+	array_for_each(const struct query_block, block, &bracket->blocks) {
+		VkQueryPipelineStatisticFlags counted =
+			query_statistics(queue->device, block->kind);
+		const uint64_t *result = results;
 
-	for (uint32_t query = 0; query < bracket->statistics_count; query++)
-		for (int bit = 0; bit < PIPELINE_COUNTER_COUNT; bit++)
-			if (counted & 1U << bit)
-				bracket->frame->statistics[bit] += *result++;
+		for (uint32_t query = 0; query < block->used; query++)
+			for (unsigned bits = counted; bits; bits &= bits - 1)
+				bracket->frame->statistics[__builtin_ctz(bits)] += *result++;
+		results += query_block_size(queue->device, block) / sizeof(*results);
+	}
 	bracket->frame->spans.measured += bracket->spans;
 }
 
@@ -116,8 +120,9 @@ static void add_samples(struct queue *queue, const struct bracket *bracket, uint
 {
 	double share_ns = (double)ticks * queue->device->clock.ns_per_tick / bracket->buffer_count;
 
-	array_for_each(struct capture_sample *, sample, &bracket->samples)
-		capture_collect(*sample, (uint64_t)share_ns, &bracket->frame->sums);
+	array_for_each(const struct loan, loan, &bracket->loans)
+		if (loan->sample)
+			capture_collect(loan->sample, (uint64_t)share_ns, &bracket->frame->sums);
 }
 
 static void add_results(struct queue *queue, const struct bracket *bracket, uint64_t now)
@@ -149,10 +154,12 @@ void bracket_finish(struct queue *queue, struct bracket *bracket, uint64_t now)
 {
 	if (bracket->frame)
 		add_results(queue, bracket, now);
-	array_for_each(struct capture_sample *, sample, &bracket->samples)
-		capture_recycle(*sample);
-	array_clear(&bracket->samples);
-	queries_give_back(queue->device, &bracket->blocks);
+	array_for_each(const struct loan, loan, &bracket->loans)
+		if (loan->sample)
+			capture_recycle(loan->sample);
+	array_clear(&bracket->loans);
+	if (bracket->owns_blocks)
+		queries_give_back(queue->device, &bracket->blocks);
 	if (bracket->readback_offset)
 		readback_return(&queue->readback, bracket->readback_taken);
 	list_remove(&bracket->link);

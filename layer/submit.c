@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The calls on a queue. Each reaches the driver as one call, and its result is passed back. */
 #include "layer/batch.h"
+#include "layer/bracket.h"
 #include "layer/chain.h"
 #include "layer/report.h"
 
@@ -55,7 +56,7 @@ static VkResult end_call(const struct call *call, VkResult result)
 
 	if (result < 0) {
 		pthread_mutex_lock(&device->lock);
-		queue_void_brackets(call->queue, call->first_signal);
+		brackets_withdraw(call->queue, call->first_signal);
 		if (result == VK_ERROR_DEVICE_LOST)
 			collector_note_loss(device);
 		pthread_mutex_unlock(&device->lock);
@@ -121,7 +122,7 @@ static void edit_submit(const struct call *call, VkSubmitInfo *info)
 	    add_signal(queue, &edited, batch.signal))
 		*info = edited;
 	else
-		queue_void_brackets(queue, batch.signal);
+		brackets_withdraw(queue, batch.signal);
 }
 
 VkResult hook_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
@@ -196,7 +197,7 @@ static void edit_submit2(const struct call *call, VkSubmitInfo2 *info)
 	batch_account(queue, &batch, call->now);
 	hide_boundary(queue, info);
 	if (batch.signal && !put_in_brackets(queue, info, &batch))
-		queue_void_brackets(queue, batch.signal);
+		brackets_withdraw(queue, batch.signal);
 }
 
 VkResult hook_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *infos,

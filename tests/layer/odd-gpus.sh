@@ -35,6 +35,10 @@ expect_frames "a driver without timelines" 5 "$untimed"
 SCRIPTED_FAULT=refuses-additions scripted --passes 1
 expect_frames "a driver that refuses our additions" 5 "$untimed and .renderedViewCount == 1"
 
+SCRIPTED_REAL=1 SCRIPTED_FAULT=refuses record -c pipeline.vertices -- workload --frames 4 --in-flight 2
+expect_frames "a submit that fails keeps its queries for the next try" 8 'if .frameIndex % 2 == 0
+	then .timeStatus == "failed" else value("pipeline.vertices") == 3 and .ranges[0].timeMs > 0 end'
+
 ! SCRIPTED_FAULT=lost gpuc run --no-ranges -o recording -- workload --passes 0 2>errors ||
 	fail "the program did not notice that its device was lost"
 grep -q 'error -4 from vkQueueSubmit' errors || fail "it saw another result: $(cat errors)"

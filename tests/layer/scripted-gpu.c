@@ -6,8 +6,8 @@
  * 250 us into queue 0's batch. It serves one device.
  *
  * Family 0 draws, family 1 only transfers and has 32 bits, and family 2 has no timestamps.
- * $SCRIPTED_FAULT may be lost (the fourth submit), no-timeline or refuses-additions. With
- * $SCRIPTED_REAL set there is no script, and it only claims to be hardware.
+ * $SCRIPTED_FAULT may be lost (the fourth submit), refuses (every other one), no-timeline or
+ * refuses-additions. With $SCRIPTED_REAL set there is no script, and it only claims to be hardware.
  */
 #include <pthread.h>
 #include <stdbool.h>
@@ -248,6 +248,8 @@ static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *i
 
 	if (++submits == 4 && has_fault("lost"))
 		return VK_ERROR_DEVICE_LOST;
+	if (submits % 2 && has_fault("refuses"))
+		return VK_ERROR_OUT_OF_DEVICE_MEMORY;
 	for (uint32_t i = 0; i < infos->commandBufferCount; i++)
 		write_stamps(infos->pCommandBuffers[i], i == 0 ? begin : begin + BATCH_TICKS);
 	pthread_mutex_lock(&queue_lock);

@@ -29,6 +29,7 @@ static const struct word variants[VARIANT_COUNT] = {
 	[VARIANT_NO_VMID] = { "no-vmid", NAVI },
 	[VARIANT_OVERLAP] = { "overlap", AMD },
 	[VARIANT_PCI] = { "pci", AMD },
+	[VARIANT_REFUSES] = { "refuses", UINT32_MAX },
 	[VARIANT_SHORT] = { "short", NAVI },
 	[VARIANT_ABSURD] = { "absurd", MALI },
 	[VARIANT_MERGED] = { "merged", MALI },

@@ -121,6 +121,7 @@ static VkResult submit_any(VkQueue queue, uint32_t count, const void *infos, boo
 			   VkFence fence)
 {
 	LOCKED;
+	static unsigned calls;
 	struct device *device = device_of(queue);
 	size_t size = is_2 ? sizeof(VkSubmitInfo2) : sizeof(VkSubmitInfo);
 	autofree void *copies = allocate(count, size);
@@ -128,6 +129,8 @@ static VkResult submit_any(VkQueue queue, uint32_t count, const void *infos, boo
 
 	if (device->is_lost)
 		return VK_ERROR_DEVICE_LOST;
+	if (has_variant(VARIANT_REFUSES) && ++calls % 2)
+		return VK_ERROR_OUT_OF_DEVICE_MEMORY;
 	if (count > 0)
 		memcpy(copies, infos, count * size);
 

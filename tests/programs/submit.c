@@ -35,7 +35,7 @@ static VkPipelineStageFlags wait_stage(struct gpu *gpu)
 		       : VK_PIPELINE_STAGE_TRANSFER_BIT;
 }
 
-static void submit1(struct gpu *gpu, VkQueue queue, const struct batch *batch, VkFence fence)
+static VkResult submit1(struct gpu *gpu, VkQueue queue, const struct batch *batch, VkFence fence)
 {
 	VkPipelineStageFlags stages[] = { wait_stage(gpu), wait_stage(gpu) };
 	VkTimelineSemaphoreSubmitInfo timeline = { TYPE(TIMELINE_SEMAPHORE_SUBMIT_INFO),
@@ -54,7 +54,7 @@ static void submit1(struct gpu *gpu, VkQueue queue, const struct batch *batch, V
 			      .signalSemaphoreCount = batch->signals.count,
 			      .pSignalSemaphores = batch->signals.handles };
 
-	CHECK(vkQueueSubmit(queue, 1, &info, fence));
+	return vkQueueSubmit(queue, 1, &info, fence);
 }
 
 static void describe_semaphores(const struct semaphores *semaphores, VkPipelineStageFlags2 stage,
@@ -67,7 +67,7 @@ static void describe_semaphores(const struct semaphores *semaphores, VkPipelineS
 						  .stageMask = stage };
 }
 
-static void submit2(struct gpu *gpu, VkQueue queue, const struct batch *batch, VkFence fence)
+static VkResult submit2(struct gpu *gpu, VkQueue queue, const struct batch *batch, VkFence fence)
 {
 	VkSemaphoreSubmitInfo waits[SEMAPHORES_MAX], signals[SEMAPHORES_MAX];
 	VkCommandBufferSubmitInfo buffers[BUFFERS_MAX];
@@ -85,12 +85,19 @@ static void submit2(struct gpu *gpu, VkQueue queue, const struct batch *batch, V
 	for (uint32_t i = 0; i < batch->count; i++)
 		buffers[i] = (VkCommandBufferSubmitInfo){ TYPE(COMMAND_BUFFER_SUBMIT_INFO),
 							  .commandBuffer = batch->buffers[i] };
-	CHECK(vkQueueSubmit2(queue, 1, &info, fence));
+	return vkQueueSubmit2(queue, 1, &info, fence);
 }
 
+/* A submit that fails for want of memory has no effect, so it may be made again. */
 static void submit(struct gpu *gpu, unsigned queue, const struct batch *batch, VkFence fence)
 {
-	(options.submit2 ? submit2 : submit1)(gpu, gpu->queues[queue], batch, fence);
+	VkResult result;
+
+	do
+		result = (options.submit2 ? submit2 : submit1)(gpu, gpu->queues[queue], batch,
+							       fence);
+	while (result == VK_ERROR_OUT_OF_DEVICE_MEMORY);
+	check(result, "vkQueueSubmit");
 }
 
 static void add_window(struct gpu *gpu, struct batch *batch, struct window *window, unsigned frame)

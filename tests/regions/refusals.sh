@@ -34,6 +34,10 @@ expect_json "are counted" skipped 'length == 44 and all(.reason == "too_many")'
 capture mali -- workload --frames 1 --end exit
 expect_grids "a program that exits without cleaning up" 1 true
 
+capture mali:refuses --capture-interval 1 -- workload --frames 4 --width 64 --height 32
+expect_grids "a capture whose submit fails comes with the next try" 4 \
+	".frameIndex % 2 == 1 and all(of(\"$warps\")[]; . > 0)"
+
 with-model mali:lost gpuc run --regions -o recording -- workload 2>errors || true
 expect_json "a lost device gives a gap and no grid" recording \
 	'any(.reason == "gap") and all(.type != "regions")'
