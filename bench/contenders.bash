@@ -14,14 +14,13 @@ need workload
 start_daemon
 
 # A floor does itself what the layer would add: it writes two timestamps and reads them, or with
-# ranges four, and with stats a statistics query too. `unread` only writes the two, and `signalled`
-# adds the timeline semaphore by which the layer learns of their end.
+# ranges four, and with stats a statistics query too. `unread` only writes the two, and layer-thread.c's
+# `signalled` adds the timeline semaphore by which the layer learns of their end.
 run_none() { "$@"; }
 run_control() { "$@"; } # shows what the method can resolve
 run_idle() { GPUC_ENABLE=1 "$@"; }
 run_floor() { "$@" --self-time around; }
 run_unread() { run_floor "$@" --unread; }
-run_signalled() { run_unread "$@" --signal; }
 run_floor_ranges() { run_floor "$@" --time-passes; }
 run_floor_stats() { run_floor_ranges "$@" --own-statistics; }
 run_recording() { gpuc run --no-ranges -o "$name.recording" -- "$@" 2>/dev/null; }

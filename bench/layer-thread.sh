@@ -1,13 +1,25 @@
 # shellcheck shell=bash
-# The time that the layer takes of a program's thread in each frame of 1 ms, offscreen, on any
-# driver. The program sleeps between frames, so its caches cool, and its fence is signalled before it
-# waits: all its time in Vulkan is then work.
+# The time that the layer takes of a program's thread in each frame, offscreen, on any driver.
+# layer-thread.c has the method.
 # shellcheck source=bench/contenders.bash
 . "$GPUC_SOURCE/bench/contenders.bash"
 
-compare "The program's thread, in empty frames 1 ms apart" \
-	"none control unread signalled floor recording ranges" 14 4 64 --sleep-ms 1 --width 32 --height 32 --draws 0
-print_table median mean wait record submit
-print_ratio median "recording / floor"
-print_ratio median "recording - floor"
-print_ratio median "recording / unread"
+names=(none control unread signalled floor recording)
+gpuc run --no-ranges -o recording -- layer-thread $((16 * ${SCALE:-1})) >paces 2>summary ||
+	fail "$(<summary)"
+timed=$(grep -c '"timeStatus":"ok"' recording) || fail "the layer timed no frame"
+echo "$(awk 'END { print $2 + 1 }' paces) rounds, in which the layer timed $timed frames"
+
+# show PACE TITLE RATIO-KEY KEY...
+show() {
+	sed -n "s/^$1 //p" paces >costs
+	printf '\n%s\n' "$2"
+	print_table "${@:3}"
+	print_ratio "$3" "recording / none"
+	print_ratio "$3" "recording / floor"
+}
+
+show empty "Empty frames back to back, each waited for" wall record submit
+show warm "The same, with a busy 250 us before the wait, which then only works" thread record submit wait
+show cold "With a sleep of 1 ms instead, which cools the caches" thread record submit wait
+show busy "Frames with 1 ms of GPU work, each waited for" wall record submit

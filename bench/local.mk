@@ -1,5 +1,9 @@
 check_PROGRAMS += bench/layer-latency
 bench_layer_latency_LDADD = client/libgpuc.la
+if HAVE_WORKLOAD
+check_PROGRAMS += bench/layer-thread
+endif
+bench_layer_thread_LDADD = tests/programs/libworkload.la
 EXTRA_DIST += bench/contenders.bash bench/layer.sh bench/layer-idle.sh bench/layer-memory.sh \
 	bench/layer-thread.sh
 EXTRA_DIST += bench/recordings.sh

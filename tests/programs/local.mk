@@ -5,21 +5,22 @@ EXTRA_DIST += $(shaders)
 CLEANFILES += $(compiled_shaders)
 
 if HAVE_WORKLOAD
+check_LTLIBRARIES += tests/programs/libworkload.la
 check_PROGRAMS += tests/programs/workload
 endif
-tests_programs_workload_SOURCES = \
-	tests/programs/cost.c \
+tests_programs_libworkload_la_SOURCES = \
 	tests/programs/gpu.c \
 	tests/programs/options.c \
 	tests/programs/record.c \
 	tests/programs/scene.c \
 	tests/programs/submit.c \
 	tests/programs/window.c \
-	tests/programs/workload.c tests/programs/workload.h
-tests_programs_workload_LDADD = counters/libcounters.la protocol/libprotocol.la \
+	tests/programs/workload.h
+tests_programs_libworkload_la_LIBADD = counters/libcounters.la protocol/libprotocol.la \
 	$(VULKAN_LIBS) $(XCB_LIBS)
+tests_programs_workload_LDADD = tests/programs/libworkload.la
 
-tests/programs/scene.$(OBJEXT): $(compiled_shaders)
+tests/programs/scene.lo: $(compiled_shaders)
 compile_shader = $(AM_V_GEN)$(MKDIR_P) $(@D) && name=`basename $@ .inc` && $(GLSLANG) --quiet -V \
 	--vn `echo $$name | tr . _` -o $@ $(srcdir)/$(@D)/$$name
 $(compiled_shaders): $(shaders)

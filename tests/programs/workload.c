@@ -73,35 +73,18 @@ static void keep_cpu_busy(void)
 		;
 }
 
-/* Returns the time since it was last called. */
-static uint64_t lap(void)
-{
-	static uint64_t last_ns;
-	uint64_t before = last_ns;
-
-	last_ns = now_ns();
-	return last_ns - before;
-}
-
 static void run_frame(struct gpu *gpu, unsigned frame)
 {
 	struct slot *slot = &gpu->slots[frame % options.in_flight];
-	uint64_t took_ns[STEP_COUNT];
 
-	lap();
 	frame_wait(gpu, slot);
-	took_ns[STEP_WAIT] = lap();
 	slot->frame = crew.frame = frame;
 	crew.gpu = gpu;
 	crew.work = options.simultaneous ? gpu->slots[0].work : slot->work;
 	record_frame();
 	if (options.cpu_us)
 		keep_cpu_busy();
-	took_ns[STEP_RECORD] = lap();
 	frame_submit(gpu, slot, crew.work);
-	took_ns[STEP_SUBMIT] = lap();
-	if (options.cost)
-		cost_add_frame(took_ns);
 }
 
 static void wait_for_all(unsigned next_frame)
@@ -167,6 +150,23 @@ static void check_files(void)
 			die("one of its files was written to or closed");
 }
 
+/* Before each frame and after it. The first eighth of the frames after a gate is left out. */
+static void follow_cost(unsigned frame, bool has_run)
+{
+	static uint64_t begin_ns, begin_cpu_ns;
+	unsigned first = options.gate / 8;
+	double scale = 1.0 / NS_PER_US / (options.gate - first);
+
+	if (!has_run && frame % options.gate == first) {
+		begin_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+		begin_ns = now_ns();
+	} else if (has_run && (frame + 1) % options.gate == 0) {
+		printf("wall %.3f cpu %.3f\n", (double)(now_ns() - begin_ns) * scale,
+		       (double)(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - begin_cpu_ns) * scale);
+		wait_for_all(frame + 1);
+	}
+}
+
 static void run_frames(void)
 {
 	unsigned frame;
@@ -174,8 +174,8 @@ static void run_frames(void)
 	for (frame = 0; !options.frames || frame < options.frames; frame++) {
 		if (options.gate && frame % options.gate == 0 && !pass_gate(frame))
 			break;
-		if (options.cost && frame % options.gate == options.gate / 8)
-			cost_begin();
+		if (options.cost)
+			follow_cost(frame, false);
 		for (unsigned device = 0; device < options.devices; device++)
 			run_frame(&gpus[device], frame);
 		if (options.fork && frame == 0)
@@ -184,10 +184,8 @@ static void run_frames(void)
 			replace_files();
 		if (options.sleep_ms)
 			usleep(1000 * options.sleep_ms);
-		if (options.cost && (frame + 1) % options.gate == 0) {
-			cost_print();
-			wait_for_all(frame + 1);
-		}
+		if (options.cost)
+			follow_cost(frame, true);
 	}
 	if (options.ending != END_EXIT_EARLY && options.ending != END_HANDLER)
 		wait_for_all(frame);
@@ -222,7 +220,9 @@ static void tear_down(void)
 int main(int argc, char **argv)
 {
 	options_parse(argc, argv);
-	lap();
+
+	uint64_t start_ns = now_ns();
+
 	instance = instance_new();
 	if (options.ending == END_HANDLER)
 		atexit(tear_down);
@@ -232,7 +232,7 @@ int main(int argc, char **argv)
 		gpu_open(&gpus[i], instance);
 	start_crew();
 	if (options.cost)
-		printf("start %.1f\n", (double)lap() / NS_PER_US);
+		printf("start %.1f\n", (double)(now_ns() - start_ns) / NS_PER_US);
 	run_frames();
 	stop_crew();
 	if (options.ending != END_DESTROY)

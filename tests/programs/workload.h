@@ -47,13 +47,6 @@ enum ending {
 	END_IDLE
 };
 
-enum step {
-	STEP_WAIT,
-	STEP_RECORD,
-	STEP_SUBMIT,
-	STEP_COUNT
-};
-
 struct options {
 	unsigned frames, in_flight, threads, devices, queues, family;
 	unsigned submits, passes, subpasses, draws, dispatches, copy;
@@ -167,10 +160,6 @@ void work_destroy(struct gpu *gpu, struct work *work);
 void work_record(struct gpu *gpu, struct work *work, unsigned frame, unsigned submit);
 void discard_image(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect,
 		   VkImageLayout layout);
-
-void cost_begin(void);
-void cost_add_frame(const uint64_t took_ns[STEP_COUNT]);
-void cost_print(void);
 
 void frame_submit(struct gpu *gpu, struct slot *slot, struct work *work);
 void frames_let_run(struct gpu *gpu, unsigned count);
