@@ -8,6 +8,7 @@
 
 /* probe.c */
 const char *probe_name(void);
+_Noreturn void probe_give_up(const char *what, int error);
 void probe_start_thread(void *(*run)(void *), void *data);
 void probe_write(struct buffer *output, const struct message *message);
 void probe_write_counter(struct buffer *output, uint32_t feed_id,

@@ -1,17 +1,24 @@
 /* SPDX-License-Identifier: MIT */
 /* A lane's thread, which starts when the lane is first wanted, and its mail in both directions. */
 #include <pthread.h>
-#include <semaphore.h>
+#include <sys/timerfd.h>
 
 #include "daemon/probes/harness.h"
 #include "protocol/text.h"
+
+#define AT_ONCE 1
+#define STANDBY_NS NS_PER_MS /* how late a carried lane's own thread steps in */
 
 struct lane {
 	uint32_t feed_id;
 	const struct lane_ops *ops;
 	void *data;
 
-	sem_t doorbell; /* a condition variable would cost each tick another system call */
+	struct lane *carried;
+	atomic_uint holders; /* itself, and a lane that carries it */
+	int alarm; /* a timerfd: unlike a timeout, another thread can put it off without a wake-up
+		    */
+
 	pthread_mutex_t lock;
 	struct buffer channels; /* of struct channel *, by position; NULL for another lane's */
 	struct buffer inbox;    /* messages from the daemon */
@@ -19,7 +26,8 @@ struct lane {
 	bool reads_usage, has_thread;
 	atomic_bool ended;
 
-	/* The thread's own. */
+	pthread_mutex_t stepping; /* guards the rest, and the source's data */
+	uint64_t due_ns;
 	struct buffer mail, entries, weights, output;
 	uint64_t latency_ns;
 	uint32_t next_position; /* of a resolved counter */
@@ -34,11 +42,22 @@ struct lane *lane_new(uint32_t feed_id, const struct lane_ops *ops, void *data)
 		.feed_id = feed_id,
 		.ops = ops,
 		.data = data,
+		.holders = 1,
+		.alarm = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.stepping = PTHREAD_MUTEX_INITIALIZER,
+		.due_ns = NEVER,
 		.grid = { .ops = ops, .data = data },
 	};
-	sem_init(&lane->doorbell, 0, 0);
+	if (lane->alarm < 0)
+		probe_give_up("cannot make a timer", errno);
 	return lane;
+}
+
+void lane_carry(struct lane *lane, struct lane *carried)
+{
+	lane->carried = carried;
+	carried->holders++;
 }
 
 static void lane_free(struct lane *lane)
@@ -54,8 +73,16 @@ static void lane_free(struct lane *lane)
 	buffer_release(&lane->entries);
 	buffer_release(&lane->output);
 	grid_release(&lane->grid);
-	sem_destroy(&lane->doorbell);
+	close(lane->alarm);
 	free(lane);
+}
+
+static void lane_release(struct lane *lane)
+{
+	if (lane->carried && --lane->carried->holders == 0)
+		lane_free(lane->carried);
+	if (--lane->holders == 0)
+		lane_free(lane);
 }
 
 void lane_add_channel(struct lane *lane, uint32_t position, const struct counter_info *counter,
@@ -172,27 +199,47 @@ static void read_mail(struct lane *lane)
 	}
 }
 
-/* Waits for mail or the due time. Returns false once the feed has ended. */
-static bool await(struct lane *lane, uint64_t due_ns)
+/* With the lock held. */
+static void set_alarm(struct lane *lane, uint64_t time_ns)
 {
-	struct timespec due = timespec_from_ns(due_ns);
-	int r;
+	struct itimerspec time = { 0 };
 
-	do
-		r = due_ns == NEVER ? sem_wait(&lane->doorbell)
-				    : sem_clockwait(&lane->doorbell, CLOCK_MONOTONIC, &due);
-	while (r < 0 && errno == EINTR);
-	if (r < 0)
-		return true;
+	if (lane->ended || buffer_size(&lane->inbox))
+		time_ns = AT_ONCE;
+	if (time_ns != NEVER)
+		time.it_value = timespec_from_ns(MAX(time_ns, AT_ONCE));
+	timerfd_settime(lane->alarm, TFD_TIMER_ABSTIME, &time, NULL);
+}
 
+static void wake_when_due(struct lane *lane, uint64_t delay_ns)
+{
 	pthread_mutex_lock(&lane->lock);
-	array_swap(&lane->inbox, &lane->mail);
-	lane->last_plan_size = 0;
+	set_alarm(lane, lane->due_ns == NEVER ? NEVER : lane->due_ns + delay_ns);
+	pthread_mutex_unlock(&lane->lock);
+}
+
+/* Waits for mail or the due time. Returns false once the feed has ended. */
+static bool await(struct lane *lane)
+{
+	uint64_t expirations;
+
+	while (read(lane->alarm, &expirations, sizeof(expirations)) < 0 && errno == EINTR)
+		continue;
+	pthread_mutex_lock(&lane->lock);
 
 	bool ended = lane->ended;
 
 	pthread_mutex_unlock(&lane->lock);
 	return !ended;
+}
+
+static bool fetch_mail(struct lane *lane)
+{
+	pthread_mutex_lock(&lane->lock);
+	array_swap(&lane->inbox, &lane->mail);
+	lane->last_plan_size = 0;
+	pthread_mutex_unlock(&lane->lock);
+	return buffer_size(&lane->mail) > 0;
 }
 
 /*
@@ -209,28 +256,74 @@ static bool may_wait(const struct lane *lane, uint64_t due_ns, uint64_t next_ns)
 	return next_ns <= batch_end && now_ns() < batch_end;
 }
 
+static void step(struct lane *lane, bool had_mail)
+{
+	uint64_t last_due = lane->due_ns;
+
+	lane->due_ns = lane->ops->read ? grid_step(&lane->grid, lane, now_ns())
+				       : lane->ops->step(lane->data, lane);
+	if (had_mail || !may_wait(lane, last_due, lane->due_ns))
+		lane_flush(lane);
+}
+
+static void serve(struct lane *lane)
+{
+	pthread_mutex_lock(&lane->stepping);
+
+	bool has_mail = fetch_mail(lane);
+
+	if (has_mail) {
+		/* A tick that has already passed is owed to the old plan. */
+		if (lane->ops->read && lane->due_ns <= now_ns())
+			grid_step(&lane->grid, lane, now_ns());
+		read_mail(lane);
+		lane_flush(lane);
+	}
+	/* Otherwise its carrier came first, and has set the alarm. */
+	if (has_mail || lane->due_ns <= now_ns()) {
+		step(lane, has_mail);
+		wake_when_due(lane, 0);
+	}
+	pthread_mutex_unlock(&lane->stepping);
+}
+
+/* Does its tick, and expects to do the next. Returns when that is. */
+static uint64_t carry(struct lane *lane)
+{
+	pthread_mutex_lock(&lane->stepping);
+	if (lane->due_ns <= now_ns())
+		step(lane, false);
+	wake_when_due(lane, STANDBY_NS);
+
+	uint64_t due_ns = lane->due_ns;
+
+	pthread_mutex_unlock(&lane->stepping);
+	return due_ns;
+}
+
+static void set_down(struct lane *lane)
+{
+	pthread_mutex_lock(&lane->stepping);
+	wake_when_due(lane, 0);
+	pthread_mutex_unlock(&lane->stepping);
+}
+
 static void *run_lane(void *pointer)
 {
 	struct lane *lane = pointer;
-	uint64_t due = NEVER;
 
-	while (await(lane, due)) {
-		bool had_mail = buffer_size(&lane->mail) > 0;
-		uint64_t last_due = due;
+	while (await(lane)) {
+		uint64_t carried_due_ns = lane->carried ? carry(lane->carried) : NEVER;
 
-		/* A tick that has already passed is owed to the old plan. */
-		if (had_mail && lane->ops->read && due <= now_ns())
-			grid_step(&lane->grid, lane, now_ns());
-		read_mail(lane);
-		if (had_mail)
-			lane_flush(lane);
-		due = lane->ops->read ? grid_step(&lane->grid, lane, now_ns())
-				      : lane->ops->step(lane->data, lane);
-		if (had_mail || !may_wait(lane, last_due, due))
-			lane_flush(lane);
+		serve(lane);
+		if (lane->carried && carried_due_ns < lane->due_ns)
+			set_down(lane->carried);
 	}
+	pthread_mutex_lock(&lane->stepping);
 	follow_plan(lane, (struct plan){ 0 });
-	lane_free(lane);
+	lane->due_ns = NEVER;
+	pthread_mutex_unlock(&lane->stepping);
+	lane_release(lane);
 	return NULL;
 }
 
@@ -254,8 +347,6 @@ static void post(struct lane *lane, const struct message *message)
 {
 	bool is_plan = message->type == MESSAGE_PLAN;
 
-	if (!buffer_size(&lane->inbox))
-		sem_post(&lane->doorbell);
 	if (is_plan)
 		lane->inbox.end -= lane->last_plan_size;
 
@@ -275,6 +366,7 @@ void lane_deliver(struct lane *lane, const struct message *message, uint32_t ann
 			probe_start_thread(run_lane, lane);
 		}
 		lane->has_thread = true;
+		set_alarm(lane, AT_ONCE);
 	}
 	pthread_mutex_unlock(&lane->lock);
 }
@@ -286,8 +378,8 @@ void lane_end(struct lane *lane)
 	bool has_thread = lane->has_thread;
 
 	lane->ended = true;
-	sem_post(&lane->doorbell);
+	set_alarm(lane, AT_ONCE);
 	pthread_mutex_unlock(&lane->lock);
 	if (!has_thread)
-		lane_free(lane);
+		lane_release(lane);
 }

@@ -41,7 +41,7 @@ static _Noreturn void leave(int status)
 	_exit(status);
 }
 
-static _Noreturn void give_up(const char *what, int error)
+void probe_give_up(const char *what, int error)
 {
 	warnx("%s: %s", what, strerror(error));
 	leave(EXIT_FAILURE);
@@ -50,7 +50,7 @@ static _Noreturn void give_up(const char *what, int error)
 void *must(void *allocation)
 {
 	if (!allocation)
-		give_up("cannot go on", ENOMEM);
+		probe_give_up("cannot go on", ENOMEM);
 	return allocation;
 }
 
@@ -60,7 +60,7 @@ void probe_start_thread(void *(*run)(void *), void *data)
 	int error = pthread_create(&thread, NULL, run, data);
 
 	if (error)
-		give_up("cannot start a thread", error);
+		probe_give_up("cannot start a thread", error);
 	pthread_detach(thread);
 }
 
@@ -69,7 +69,7 @@ void probe_write(struct buffer *output, const struct message *message)
 	int r = message_write(output, message);
 
 	if (r < 0)
-		give_up("cannot write a message", -r);
+		probe_give_up("cannot write a message", -r);
 }
 
 /* A driver may have written the texts, and the daemon hangs up on unclean ones. */
@@ -137,7 +137,7 @@ static void receive(struct buffer *input)
 			feeds_dispatch(&message);
 	}
 	if (r < 0)
-		give_up("cannot understand the daemon", -r);
+		probe_give_up("cannot understand the daemon", -r);
 }
 
 static int catch_signals(void)

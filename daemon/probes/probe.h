@@ -75,8 +75,8 @@ void channel_set_total(struct channel *channel, uint64_t count, double scale);
 double channel_seconds(const struct channel *channel);
 
 /*
- * All are called on the lane's thread, where they may block, and all are optional, except that a
- * lane has either `read`, or `plan` and `step`.
+ * All are called one at a time, on a thread where they may block, and all are optional, except that
+ * a lane has either `read`, or `plan` and `step`.
  */
 struct lane_ops {
 	/*
@@ -125,6 +125,13 @@ struct feed *feed_new(const struct device_info *device);
 struct lane *feed_add_lane(struct feed *feed, const struct lane_ops *ops, void *data);
 void feed_add_block(struct feed *feed, const struct block_info *block);
 void feed_announce(struct feed *feed);
+
+/*
+ * Halves the wake-ups of two lanes: at the ticks that they share, the thread of `lane` reads
+ * `carried` first, which must not block, and must carry none itself. While `lane` is blocked, the
+ * other's own thread steps in.
+ */
+void lane_carry(struct lane *lane, struct lane *carried);
 
 /*
  * Returns the counter's position. `lane` is NULL for one that is only listed. A lane with a counter

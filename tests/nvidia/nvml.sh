@@ -61,6 +61,16 @@ await_status "a stuck call delays no fast one" fast ok
 rm gpu1/stuck
 unfollow
 
+follow memory 1 memory.used 10ms
+await_status "memory beside the fast ones" memory ok
+touch gpu1/locked
+wait_until grep -q locked gpu1/calls
+await_status "memory that waits for the driver's lock has no number" memory failed
+await_status "and delays no fast one" fast ok
+rm gpu1/locked
+await_status "until the lock is free" memory ok
+unfollow
+
 echo suspended >gpu1/power/runtime_status
 await_status "a sleeping GPU" fast asleep
 is_closed() { [[ $(tail -n 1 gpu1/calls) == closed ]]; }

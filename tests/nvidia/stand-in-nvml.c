@@ -3,6 +3,7 @@
  * NVML as it behaved on an H100 with driver 580. A GPU's files:
  *   lost       every call fails, and the handle stays dead after the file has gone
  *   stuck      reading the energy blocks
+ *   locked     so does reading the memory
  *   garbled    the load reads as all ones
  *   stale      GPM does not refresh
  *   processes  a pid on each line; each uses 10% and 1 GiB, for both graphics and compute
@@ -40,6 +41,14 @@ static int enter(struct nvml_device *device, const char *function)
 	if (gpu_has(device->bus, "lost"))
 		device->is_dead = true;
 	return device->is_dead ? NVML_ERROR_GPU_IS_LOST : NVML_SUCCESS;
+}
+
+static void block_while(const struct nvml_device *device, const char *file)
+{
+	while (gpu_has(device->bus, file)) {
+		gpu_log(device->bus, file);
+		usleep(20000);
+	}
 }
 
 #define GIVE(ret, value) (*(ret) = (value), enter(device, __func__))
@@ -133,6 +142,7 @@ int nvmlDeviceGetCurrentClocksThrottleReasons(struct nvml_device *device, uint64
 
 int nvmlDeviceGetMemoryInfo_v2(struct nvml_device *device, struct nvml_memory *ret)
 {
+	block_while(device, "locked");
 	if (ret->version != 0x02000028)
 		return NVML_ERROR_INVALID_ARGUMENT;
 	return GIVE(ret, ((struct nvml_memory){ ret->version, 80 * GIB, GIB, 74 * GIB, 5 * GIB }));
@@ -145,10 +155,7 @@ int nvmlDeviceGetFanSpeed(struct nvml_device *device, unsigned *ret)
 
 int nvmlDeviceGetTotalEnergyConsumption(struct nvml_device *device, uint64_t *ret)
 {
-	while (gpu_has(device->bus, "stuck")) {
-		gpu_log(device->bus, "stuck");
-		usleep(20000);
-	}
+	block_while(device, "stuck");
 	return GIVE(ret, now_ns() / REFRESH_NS * 37654);
 }
 

@@ -18,6 +18,7 @@ enum {
 	SLOW_MEAN,
 	HUNG,
 	FLAKY,
+	CARRIER,
 	COUNTER_COUNT
 };
 
@@ -26,6 +27,7 @@ enum {
 /* Shared with the probe. */
 static struct {
 	_Atomic unsigned reads[COUNTER_COUNT], starts, stops, restores, destroyed;
+	_Atomic pid_t readers[COUNTER_COUNT];
 	_Atomic bool unplugged, scan_fails;
 	_Atomic uint64_t total, suspended_s;
 } * world;
@@ -57,6 +59,7 @@ static int read_channels(void *data, struct channel *const *due, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		unsigned reads = ++world->reads[due[i]->counter];
 
+		world->readers[due[i]->counter] = gettid();
 		while (due[i]->counter == HUNG)
 			pause();
 		if (due[i]->counter == FLAKY && world->starts <= 3)
@@ -109,6 +112,7 @@ static int discover(void)
 	struct lane *lanes[] = { feed_add_lane(feed, &main_ops, NULL),
 				 feed_add_lane(feed, &other_ops, NULL) };
 
+	lane_carry(lanes[1], lanes[0]);
 	for (int i = 0; i < COUNTER_COUNT; i++) {
 		struct counter_info counter = { .name = "n", .combine = GPUC_COMBINE_LAST };
 
@@ -118,7 +122,7 @@ static int discover(void)
 			counter.combine = GPUC_COMBINE_MEAN;
 			counter.shortest_period_ns = SLOW_NS;
 		}
-		feed_add_counter(feed, lanes[i == HUNG], &counter, NULL);
+		feed_add_counter(feed, lanes[i == HUNG || i == CARRIER], &counter, NULL);
 	}
 	feed_announce(feed);
 	return 0;
@@ -309,6 +313,24 @@ START_TEST(a_hung_read_holds_up_neither_other_lanes_nor_the_exit)
 }
 END_TEST
 
+static void read_until_one_thread_does_both(bool does)
+{
+	while (!world->readers[POINT] || (world->readers[POINT] == world->readers[CARRIER]) != does)
+		expect(MESSAGE_READINGS);
+}
+
+START_TEST(a_lane_is_carried_until_its_carrier_blocks)
+{
+	launch();
+	PLAN(WANT(POINT, 4), WANT(CARRIER, 4));
+	read_until_one_thread_does_both(true);
+	PLAN(WANT(POINT, 4), WANT(HUNG, 4));
+	while (!world->reads[HUNG])
+		expect(MESSAGE_READINGS);
+	read_until_one_thread_does_both(false);
+}
+END_TEST
+
 static int count_entries(const char *folder)
 {
 	autofree char *path = format_text("/proc/%d", probe);
@@ -324,7 +346,7 @@ START_TEST(replugging_leaves_no_thread_or_descriptor_behind)
 	int threads = count_entries("task/*"), descriptors = count_entries("fd/*");
 
 	for (int i = 0; i < 2000; i++) {
-		PLAN(WANT(POINT, 1000));
+		PLAN(WANT(POINT, 1000), WANT(i % 2 ? POINT : CARRIER, 1000));
 		expect(MESSAGE_READINGS);
 		world->unplugged = true;
 		while (receive().type != MESSAGE_DEVICE_GONE)
@@ -397,6 +419,7 @@ TEST_MAIN("harness", only_planned_points_are_read_and_on_the_grid,
 	  after_suspend_the_source_and_its_baselines_start_afresh,
 	  a_mean_never_spans_less_than_its_shortest_period,
 	  a_hung_read_holds_up_neither_other_lanes_nor_the_exit,
+	  a_lane_is_carried_until_its_carrier_blocks,
 	  replugging_leaves_no_thread_or_descriptor_behind, a_signal_restores_too,
 	  a_failing_source_is_reopened, names_and_leases_are_answered_in_order,
 	  a_feed_ends_with_its_device_and_not_with_a_failed_scan)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Sensors. Calls that differ in cost run on different threads, so none waits for a slower one. */
+/* Sensors. Calls that differ in cost are in different lanes, so none waits for a slower one. */
 #include <errno.h>
 
 #include "daemon/probes/nvidia/nvml-library.h"
@@ -12,7 +12,7 @@
 
 enum cost {
 	CACHED,   /* 10 us: the driver keeps these up to date in shared memory */
-	LOCKED,   /* 70 us, behind the driver's lock */
+	LOCKED,   /* 50 us, behind the driver's lock, which a program may hold for 100 ms */
 	FIRMWARE, /* milliseconds */
 	TIMED,    /* measures for 20 ms */
 	COST_COUNT,
@@ -254,6 +254,7 @@ void sensors_announce(struct feed *feed, const struct hold *hold)
 		*own = (struct hold){ .gpu = hold->gpu };
 		lanes[i] = feed_add_lane(feed, &ops, own);
 	}
+	lane_carry(lanes[LOCKED], lanes[CACHED]);
 	for (size_t i = 0; i < ARRAY_LENGTH(sensors); i++) {
 		const struct sensor *sensor = &sensors[i];
 		struct counter_info counter = describe(sensor);
