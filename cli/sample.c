@@ -130,6 +130,7 @@ static int follow(struct live *live, struct view *view)
 	live->show = show_sample;
 	live->data = view;
 	live->limit = options.count;
+	live->is_brisk = options.period_ns <= NS_PER_S / 10;
 	return live_stream(live, options.output, options.json);
 }
 

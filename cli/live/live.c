@@ -10,6 +10,9 @@
 
 #define DRAIN_TIMEOUT_MS 30000
 
+/* The library's wait takes fewer system calls than ours, but misses a signal just before it. */
+#define BRISK_WAIT_MS 250
+
 struct progress {
 	uint64_t taken;
 	bool over;
@@ -117,6 +120,7 @@ int live_follow(struct live *live)
 	const struct gpuc_event *event;
 	int status = EXIT_SUCCESS;
 	bool stopping = false;
+	int wait_ms = 0;
 
 	while (!is_over(live) && !output_is_broken(live)) {
 		if (stop_is_wanted() && !stopping) {
@@ -125,8 +129,9 @@ int live_follow(struct live *live)
 				gpuc_session_stop(live->sessions[i]);
 		}
 
-		int r = gpuc_client_next_event(live->client, 0, &event);
+		int r = gpuc_client_next_event(live->client, wait_ms, &event);
 
+		wait_ms = 0;
 		if (r > 0) {
 			status |= take(live, event);
 			continue;
@@ -135,7 +140,9 @@ int live_follow(struct live *live)
 			return print_client_error(live->client);
 		recorder_flush(&live->recorder);
 		fflush(stdout);
-		if (!output_is_broken(live) && !wait_for_events(live, stopping))
+		if (live->is_brisk && !stopping)
+			wait_ms = BRISK_WAIT_MS;
+		else if (!output_is_broken(live) && !wait_for_events(live, stopping))
 			return print_error(
 				"gpucd does not answer, so the end of the stream is missing");
 	}

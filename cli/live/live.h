@@ -18,6 +18,7 @@ struct live {
 	void *data;
 	uint64_t limit;       /* of frames or samples from each session, or 0 */
 	int until_fd;         /* stop once this is readable, or -1 */
+	bool is_brisk;        /* events come ten times a second or more; no `until_fd` then */
 	bool outlives_output; /* carry on if writing fails, and leave losses to the caller */
 
 	uint64_t lost, gaps;
