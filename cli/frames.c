@@ -171,7 +171,7 @@ static const struct command_option known_options[] = {
 	{ "count", 'n', "N", "stop after N frames", parse_count, &options.count },
 	{ "ranges", 0, NULL, "time each pass and labelled range", parse_flag, &options.ranges },
 	REGION_OPTIONS(options.regions),
-	OPTION_LATENCY(&options.latency_ns),
+	OPTION_LATENCY(&options.latency_ns, "50ms"),
 	OPTION_OUTPUT(&options.output),
 	OPTION_JSON(&options.json),
 	{ 0 },

@@ -16,7 +16,7 @@ static struct {
 	char *counters;
 	uint64_t count, period_ns, latency_ns;
 	bool json;
-} options = { .period_ns = NS_PER_S };
+} options = { .period_ns = NS_PER_S, .latency_ns = 100 * NS_PER_MS };
 
 struct view {
 	const struct gpuc_list *devices;
@@ -116,8 +116,7 @@ static int follow(struct live *live, struct view *view)
 	if (!request)
 		return EXIT_FAILURE;
 	gpuc_request_set_period_ns(request, options.period_ns);
-	if (options.latency_ns)
-		gpuc_request_set_latency_ns(request, options.latency_ns);
+	gpuc_request_set_latency_ns(request, options.latency_ns);
 	if (options.device && live_open(live, request) < 0)
 		return print_client_error(live->client);
 	if (!options.device && open_on_every_device(live, request) != EXIT_SUCCESS)
@@ -153,7 +152,7 @@ static const struct command_option known_options[] = {
 	{ "period", 'p', "TIME", "the time between samples (1s)", parse_duration,
 	  &options.period_ns },
 	{ "count", 'n', "N", "stop after N samples of each device", parse_count, &options.count },
-	OPTION_LATENCY(&options.latency_ns),
+	OPTION_LATENCY(&options.latency_ns, "100ms"),
 	OPTION_OUTPUT(&options.output),
 	OPTION_JSON(&options.json),
 	{ 0 },

@@ -69,7 +69,7 @@ const char *parse_duration(const char *text, void *target); /* uint64_t nanoseco
 	{ "counters", 'c', "LIST", "names or globs, separated by commas", parse_list, target }
 #define OPTION_OUTPUT(target) \
 	{ "output", 'o', "FILE", "write a recording", parse_text, target }
-#define OPTION_LATENCY(target) \
-	{ "latency", 0, "TIME", "how long lines may wait to come together (50ms)", \
+#define OPTION_LATENCY(target, usual) \
+	{ "latency", 0, "TIME", "how long lines may wait to come together (" usual ")", \
 	  parse_duration, target }
 /* clang-format on */
