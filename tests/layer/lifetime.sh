@@ -39,10 +39,13 @@ for end in exit exit-early _exit; do
 done
 record -- bash -c 'workload --frames 20 --in-flight 3 --end kill; true'
 expect_frames "a program that is killed" 20 '.timeMs > 0'
-ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 record -- workload --frames 5 --fork
-expect_frames "a child that exits leaves its parent's frames alone" 5 '.timeMs > 0'
-record -- workload --frames 5 --fork-first
-expect_frames "a child that makes a device on its parent's instance" 5 '.timeMs > 0'
+# GCC 12's ASan deadlocks in a child if another thread was in its allocator at the fork.
+if [[ ! ${GPUC_SANITIZED-} ]]; then
+	record -- workload --frames 5 --fork
+	expect_frames "a child that exits leaves its parent's frames alone" 5 '.timeMs > 0'
+	record -- workload --frames 5 --fork-first
+	expect_frames "a child that makes a device on its parent's instance" 5 '.timeMs > 0'
+fi
 
 # It fails if its own files were touched.
 has_frames_after_gap() {
