@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* What one captured 4K pass of 8 counters costs, beside copying the same bytes. See regions.sh. */
-#include <stdio.h>
-
-#include "protocol/util.h"
+#include "bench/measure.h"
 #include "tests/regions/stub.h"
 
 #define ROUNDS 2001
@@ -16,7 +14,7 @@ enum step {
 	STEPS
 };
 
-static uint64_t times[STEPS][ROUNDS];
+static double times[STEPS][ROUNDS];
 
 static void discard(void *data, const struct regions *regions)
 {
@@ -46,18 +44,12 @@ static void run_round(struct capture *capture, enum step step, int round)
 
 	uint64_t copied = now_ns();
 
-	if (arm_decode(sample, 0, step == SEND ? encode : discard, &buffer) != GPUC_SKIP_NONE)
+	if (capture_decode(sample, step == SEND ? encode : discard, &buffer) != GPUC_SKIP_NONE)
 		abort();
 	times[step][round] = now_ns() - copied;
 	times[RECORD][round] = recorded - start;
 	times[COPY][round] = copied - recorded;
 	capture_recycle(sample);
-}
-
-static int compare(const void *a, const void *b)
-{
-	return (*(const uint64_t *)a > *(const uint64_t *)b) -
-	       (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
 int main(void)
@@ -82,13 +74,9 @@ int main(void)
 	capture_close(capture);
 
 	printf("A 3840x2160 pass of %d counters, in us: median, and 99th percentile\n", COUNTERS);
-	for (int step = 0; step < STEPS; step++) {
-		qsort(times[step], ROUNDS, sizeof(**times), compare);
-
-		uint64_t median = times[step][ROUNDS / 2], worst = times[step][ROUNDS * 99 / 100];
-
-		printf("  %-32s %7.2f %7.2f\n", names[step], (double)median / 1e3,
-		       (double)worst / 1e3);
-	}
+	for (int step = 0; step < STEPS; step++)
+		printf("  %-32s %7.2f %7.2f\n", names[step],
+		       percentile(times[step], ROUNDS, 0.5) / NS_PER_US,
+		       percentile(times[step], ROUNDS, 0.99) / NS_PER_US);
 	return 0;
 }

@@ -4,7 +4,9 @@
 [[ ${GPUC_MODEL-} ]] || exec with-model mali bash "$0"
 # shellcheck source=tests/lib.sh
 . "$GPUC_SOURCE/tests/lib.sh"
-"$GPUC_BUILD/bench/regions"
+# shellcheck source=bench/lib.sh
+. "$GPUC_SOURCE/bench/lib.sh"
+regions
 
 need_vulkan
 need workload
@@ -16,15 +18,12 @@ exec 3<>gate
 GPUC_ENABLE=1 workload --frames 0 --gate $((frames / 10)) --width 256 --height 256 --corner 8 <gate >gated 3>&- &
 program=$!
 
-resident() {
-	awk '/^VmRSS/ { print $2 }' "/proc/$1/status"
-}
-
 printf '\nResident KiB\n  %8s %10s %10s\n' frames program gpucd
 for ((tenth = 1; tenth <= 10; tenth++)); do
 	echo >&3
 	wait_until grep -qx "at $((tenth * frames / 10))" gated
-	printf '  %8d %10d %10d\n' $((tenth * frames / 10)) "$(resident $program)" "$(resident "$daemon")"
+	printf '  %8d %10d %10d\n' $((tenth * frames / 10)) "$(status_of $program VmRSS)" \
+		"$(status_of "$daemon" VmRSS)"
 done
 exec 3>&-
 wait $program

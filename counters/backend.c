@@ -5,12 +5,14 @@
 #include "counters/backend.h"
 #include "protocol/util.h"
 
-/* In order of preference. */
-static const struct capture_backend *const backends[] = {
-	&amd_backend,
-	&arm_backend,
-	&performance_query_backend,
-};
+/* In order of preference. Each NAME defines NAME_backend. */
+#define BACKENDS(ROW) ROW(amd) ROW(arm) ROW(performance_query)
+
+#define DECLARE(name) extern const struct capture_backend name##_backend;
+#define POINT_TO(name) &name##_backend,
+
+BACKENDS(DECLARE)
+static const struct capture_backend *const backends[] = { BACKENDS(POINT_TO) };
 
 VkDriverId capture_gpu_driver(const struct capture_gpu *gpu)
 {
@@ -40,7 +42,7 @@ static uint32_t queues_made(const VkDeviceCreateInfo *program, uint32_t family)
  * other. So it takes a family of which the program has a single queue, graphics before compute.
  */
 static int pick_family(const struct capture_gpu *gpu, const VkDeviceCreateInfo *program,
-		       bool exclusive)
+		       bool takes_any_queue)
 {
 	const VkQueueFlags kinds[] = { VK_QUEUE_GRAPHICS_BIT, VK_QUEUE_COMPUTE_BIT };
 	VkQueueFamilyProperties families[16];
@@ -53,7 +55,7 @@ static int pick_family(const struct capture_gpu *gpu, const VkDeviceCreateInfo *
 			uint32_t queues = program ? queues_made(program, i) : 1;
 
 			if (families[i].queueFlags & kinds[kind] && queues)
-				return queues == 1 || exclusive ? (int)i : -ENOTSUP;
+				return queues == 1 || takes_any_queue ? (int)i : -ENOTSUP;
 		}
 	}
 	return -ENOTSUP;
@@ -78,7 +80,7 @@ struct capture *capture_open(const struct capture_gpu *gpu, const VkDeviceCreate
 		if (!vulkan_has_extension(gpu->extensions, backends[i]->extension))
 			continue;
 
-		int family = pick_family(gpu, program, backends[i]->exclusive);
+		int family = pick_family(gpu, program, backends[i]->decode);
 
 		if (family >= 0)
 			capture = capture_open_backend(backends[i], gpu, family);

@@ -26,16 +26,12 @@ struct capture_backend {
 	const char *extension;
 	uint32_t samples_max; /* optional: a lower limit than CAPTURE_SAMPLES_MAX */
 
-	/* The GPU keeps its samples apart, so it needs no lease, and any number of queues will do.
-	 */
-	bool exclusive;
 	/* A sample stays open while secondary command buffers run. Otherwise it is abandoned. */
 	bool spans_secondaries;
 	/* release() is legal while command buffers still hold samples, and only spoils those. */
 	bool releases_early;
 
-	/* Fills in `offer`, `needs` and `resolves` for `family`. NULL if there is nothing to offer.
-	 */
+	/* Fills in `offer`, `needs` and `resolves` for `family`. NULL if it offers nothing. */
 	void *(*open)(const struct capture_gpu *gpu, struct capture *capture);
 	int (*attach)(void *backend, VkDevice device, PFN_vkGetDeviceProcAddr get_proc);
 	void (*close)(void *backend);
@@ -54,15 +50,22 @@ struct capture_backend {
 	/* Optional. Whether to leave the next command buffer alone. */
 	bool (*skips)(void *backend, const struct capture_pass *pass);
 
-	/* If begin() returns a negative errno, end() and read() are not called. Both are optional.
-	 */
+	/* Optional. If begin() returns a negative errno, end() and read() are not called. */
 	int (*begin)(const struct capture_sample *sample);
 	void (*end)(const struct capture_sample *sample, bool abandoned);
 
-	/* Optional: for a backend that measures render passes, and so is never abandoned. */
+	/*
+	 * All or none, as in capture.h. They make a backend that measures render passes. The GPU
+	 * keeps such samples apart, so they need no lease, any queue will do, and none is
+	 * abandoned.
+	 */
+	enum gpuc_skip (*check_pass)(const struct capture_render_pass *pass);
 	const void *(*begin_render_pass)(const struct capture_sample *sample,
 					 const struct capture_render_pass *pass, const void *next);
 	void (*end_render_pass)(const struct capture_sample *sample);
+	enum gpuc_skip (*decode)(const struct capture_sample *sample, uint32_t first,
+				 capture_grid_sink *sink, void *data);
+	bool (*has_totals)(const struct capture_sample *sample);
 
 	/*
 	 * Writes a value for each counter of the pass, and the sample's GPU time if it knows it. On
@@ -78,4 +81,5 @@ struct capture_backend {
 struct capture *capture_open_backend(const struct capture_backend *calls,
 				     const struct capture_gpu *gpu, uint32_t family);
 
-extern const struct capture_backend amd_backend, arm_backend, performance_query_backend;
+/* For attach(): sets a member of `table` to a device's function, and is true if it has it. */
+#define CAPTURE_LOAD(table, member, name) ((table)->member = (PFN_##name)get_proc(device, #name))

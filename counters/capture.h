@@ -48,7 +48,7 @@ struct capture {
 	struct offer offer;   /* positions in this file are positions in it */
 	struct capture_needs needs;
 	uint32_t family;      /* the one queue family whose command buffers can be sampled */
-	bool measures_passes; /* a sample is one render pass, of any family: see arm/arm.h */
+	bool measures_passes; /* a sample is one render pass, of any family */
 };
 
 /* The measurement of one command buffer. */
@@ -131,6 +131,26 @@ void capture_end_render_pass(struct capture_sample *sample);
 
 /* Before vkCmdExecuteCommands outside a render pass. It may abandon the sample. */
 void capture_execute_secondaries(struct capture_sample *sample);
+
+/*
+ * The next three are for a capture that measures passes. Begin such a sample just before its pass,
+ * end it just after, and decode it before collecting it.
+ */
+
+/* Why no sample should be taken of this pass, if there is a reason. */
+enum gpuc_skip capture_check_pass(struct capture *capture, const struct capture_render_pass *pass);
+
+/* Takes one layer's sizes and values. */
+typedef void capture_grid_sink(void *data, const struct regions *regions);
+
+/*
+ * Works out the sample's totals, and hands its grids to `sink` unless that is NULL. One thread may
+ * do so at a time. Returns why there are no grids, if there is a reason.
+ */
+enum gpuc_skip capture_decode(struct capture_sample *sample, capture_grid_sink *sink, void *data);
+
+/* Whether a decoded sample has totals. It can have them without a grid. */
+bool capture_has_totals(struct capture_sample *sample);
 
 /*
  * Adds a sample whose submission has finished. `time_ns` is the best guess at its GPU time, such as

@@ -6,6 +6,7 @@ counters_libcounters_la_SOURCES = \
 	counters/lock.h \
 	counters/offer.c counters/offer.h \
 	counters/rotation.c counters/rotation.h \
+	counters/sample.c counters/sampler.h \
 	counters/frame-sums.c counters/frame-sums.h \
 	counters/amd/amd.c \
 	counters/amd/bank.c counters/amd/bank.h \
@@ -15,6 +16,7 @@ counters_libcounters_la_SOURCES = \
 	counters/amd/table.c counters/amd/table.h \
 	counters/amd/trace.c counters/amd/trace.h \
 	counters/arm/arm.c counters/arm/arm.h \
+	counters/arm/decode.c \
 	counters/arm/layout.c counters/arm/layout.h \
 	counters/arm/list.c counters/arm/list.h \
 	counters/arm/store.c counters/arm/store.h \

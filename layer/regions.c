@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 #include "layer/regions.h"
-#include "counters/arm/arm.h"
 #include "layer/bracket.h"
 #include "layer/report.h"
 
@@ -38,7 +37,7 @@ const void *regions_begin_pass(struct recording *recording, struct capture_rende
 		return next;
 	pass->is_reusable = !recording->is_one_time;
 	pass->serialize_regions = device->plan_flags & PLAN_SERIALIZE_REGIONS;
-	*note = (struct pass_note){ .skip = arm_check_pass(pass) };
+	*note = (struct pass_note){ .skip = capture_check_pass(device->capture, pass) };
 	if (note->skip || !device->regions.is_due)
 		return next;
 
@@ -183,12 +182,11 @@ static void send_grid(void *data, const struct regions *decoded)
 static void decode_pass(struct sending *sending, struct frame_pass *pass)
 {
 	struct device *device = sending->device;
-	arm_grid_sink *sink = device->plan_flags & PLAN_REGIONS ? send_grid : NULL;
+	capture_grid_sink *sink = device->plan_flags & PLAN_REGIONS ? send_grid : NULL;
 
 	sending->grid = &pass->grid;
 	if (pass->sample) {
-		enum gpuc_skip skip =
-			arm_decode(pass->sample, PIPELINE_COUNTER_COUNT, sink, sending);
+		enum gpuc_skip skip = capture_decode(pass->sample, sink, sending);
 
 		pass->grid.skip = skip ? skip : pass->grid.skip;
 	}
@@ -204,7 +202,7 @@ static void decode_frame(struct sending *sending, struct frame_state *frame)
 	array_for_each(struct frame_pass, pass, &frame->region_passes) {
 		pass->grid.frame_index = frame->record.index;
 		decode_pass(sending, pass);
-		if (pass->sample && arm_has_totals(pass->sample))
+		if (pass->sample && capture_has_totals(pass->sample))
 			capture_collect(pass->sample, 0, &frame->sums);
 		else if (pass->sample)
 			failed = pass->sample;

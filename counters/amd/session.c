@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "counters/amd/session.h"
+#include "counters/backend.h"
 #include "protocol/util.h"
 
 /* What the driver stores for a sample that it could not begin, even while it reports success. */
@@ -11,17 +12,16 @@
 
 int amd_driver_load(struct amd_driver *driver, VkDevice device, PFN_vkGetDeviceProcAddr get_proc)
 {
-#define LOAD(member, name) (driver->member = (PFN_##name)get_proc(device, #name))
-	bool complete =
-		LOAD(create, vkCreateGpaSessionAMD) && LOAD(destroy, vkDestroyGpaSessionAMD) &&
-		LOAD(reset, vkResetGpaSessionAMD) && LOAD(begin_session, vkCmdBeginGpaSessionAMD) &&
-		LOAD(end_session, vkCmdEndGpaSessionAMD) &&
-		LOAD(begin_sample, vkCmdBeginGpaSampleAMD) &&
-		LOAD(end_sample, vkCmdEndGpaSampleAMD) &&
-		LOAD(get_status, vkGetGpaSessionStatusAMD) &&
-		LOAD(get_results, vkGetGpaSessionResultsAMD) &&
-		LOAD(set_clock_mode, vkSetGpaDeviceClockModeAMD);
-#undef LOAD
+	bool complete = CAPTURE_LOAD(driver, create, vkCreateGpaSessionAMD) &&
+			CAPTURE_LOAD(driver, destroy, vkDestroyGpaSessionAMD) &&
+			CAPTURE_LOAD(driver, reset, vkResetGpaSessionAMD) &&
+			CAPTURE_LOAD(driver, begin_session, vkCmdBeginGpaSessionAMD) &&
+			CAPTURE_LOAD(driver, end_session, vkCmdEndGpaSessionAMD) &&
+			CAPTURE_LOAD(driver, begin_sample, vkCmdBeginGpaSampleAMD) &&
+			CAPTURE_LOAD(driver, end_sample, vkCmdEndGpaSampleAMD) &&
+			CAPTURE_LOAD(driver, get_status, vkGetGpaSessionStatusAMD) &&
+			CAPTURE_LOAD(driver, get_results, vkGetGpaSessionResultsAMD) &&
+			CAPTURE_LOAD(driver, set_clock_mode, vkSetGpaDeviceClockModeAMD);
 
 	driver->device = device;
 	return complete ? 0 : -ENOSYS;

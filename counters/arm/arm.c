@@ -1,55 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-#include <errno.h>
-
 #include "counters/arm/arm.h"
-#include "counters/arm/list.h"
-#include "counters/arm/store.h"
-#include "counters/backend.h"
-#include "protocol/util.h"
 
 #define PASS_BYTES_MAX (ARM_STORES_BYTES_MAX / 4)
 #define PASS_GRIDS_MAX 4096
 #define PASS_REGIONS_MAX (1U << 20)
 
-/* A pass of the plan, as the driver is asked for it: its own counters, the witness, then padding.
- */
+/* A pass of the plan as the driver gets it: its own counters, the witness, then padding. */
 struct selection {
 	uint32_t families;
 	uint32_t count;
 	uint32_t ids[];
 };
-
-/* One render pass. Its buffers are kept for the slot's next sample. */
-struct slot {
-	VkRenderPassPerformanceCountersByRegionBeginInfoARM info;
-	struct buffer addresses, totals;
-	struct arm_store store;
-	struct arm_layout layout;
-	VkExtent2D area;
-	uint32_t subpasses, layers;
-	uint64_t start, grid_stride; /* in the store */
-	enum gpuc_skip skip;
-	bool has_totals;
-};
-
-struct arm {
-	struct arm_list list;
-	VkPhysicalDevicePerformanceCountersByRegionFeaturesARM features;
-	struct arm_device device;
-	uint64_t alignment; /* 0 if the driver's limits make no sense */
-	uint32_t selection_count;
-	struct buffer counters, values; /* of the grid that is being decoded */
-	struct slot slots[CAPTURE_SAMPLES_MAX];
-};
-
-static void *refill(struct buffer *buffer, size_t size)
-{
-	buffer_consume(buffer, buffer_size(buffer));
-
-	void *bytes = buffer_extend(buffer, size);
-
-	return bytes ? memset(bytes, 0, size) : NULL;
-}
 
 static void release_memory(struct arm *arm)
 {
@@ -88,14 +49,12 @@ static void *arm_open(const struct capture_gpu *gpu, struct capture *capture)
 		arm_close(arm);
 		return NULL;
 	}
-	/* With absurd limits the counters are still offered, so that each pass can say why it
-	 * fails. */
+	/* With absurd limits they are still offered, so that each pass can say why it fails. */
 	if (arm_limits_are_sane(&arm->list.limits))
 		arm->alignment = arm_base_alignment(&arm->list.limits);
 	CAPTURE_PROC(gpu, vkGetPhysicalDeviceMemoryProperties)(gpu->physical, &arm->device.memory);
 	capture->needs.features = (VkBaseOutStructure *)&arm->features;
 	capture->needs.buffer_device_address = true;
-	capture->measures_passes = true;
 	return arm;
 }
 
@@ -160,7 +119,7 @@ static void arm_discard(void *backend, struct capture_pass *pass)
 		release_memory(arm);
 }
 
-enum gpuc_skip arm_check_pass(const struct capture_render_pass *pass)
+static enum gpuc_skip arm_check_pass(const struct capture_render_pass *pass)
 {
 	if (pass->is_protected)
 		return GPUC_SKIP_PROTECTED;
@@ -219,11 +178,6 @@ static const VkDeviceAddress *place_grids(struct arm *arm, struct slot *slot, ui
 	return addresses;
 }
 
-static struct slot *slot_of(const struct capture_sample *sample)
-{
-	return &((struct arm *)sample->backend)->slots[sample->slot];
-}
-
 static int arm_begin(const struct capture_sample *sample)
 {
 	slot_of(sample)->has_totals = false;
@@ -267,145 +221,18 @@ static void arm_end_render_pass(const struct capture_sample *sample)
 				    VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
-/* Subpasses are added up, since the driver may have merged any of them into one grid. */
-static uint64_t add_layer(const struct slot *slot, uint32_t layer, uint32_t place, uint32_t scale,
-			  double *values)
-{
-	uint64_t total = 0;
-
-	for (uint32_t subpass = 0; subpass < slot->subpasses; subpass++) {
-		uint64_t offset =
-			slot->start + (subpass * slot->layers + layer) * slot->grid_stride;
-
-		total += arm_layout_add(&slot->layout, slot->store.bytes + offset, place, scale,
-					values);
-	}
-	return total * scale;
-}
-
-static uint64_t fill_pixels(const struct pass_grid *grid, double *values)
-{
-	for (uint64_t y = 0; y < grid->height; y += grid->region_height)
-		for (uint64_t x = 0; x < grid->width; x += grid->region_width)
-			*values++ = (double)(MIN(grid->region_width, grid->width - x) *
-					     MIN(grid->region_height, grid->height - y));
-	return (uint64_t)grid->width * grid->height;
-}
-
-/* A driver that was not given the GPU to itself writes zeros, and reports no error. */
-static bool has_data(const struct slot *slot)
-{
-	const char *bytes = slot->store.bytes;
-
-	return bytes[0] || memcmp(bytes, bytes + 1, slot->store.dirty - 1) != 0;
-}
-
-static bool decode_layers(const struct capture_sample *sample, struct pass_grid *grid,
-			  uint32_t first, arm_grid_sink *sink, void *data)
-{
-	struct arm *arm = sample->backend;
-	struct slot *slot = slot_of(sample);
-	const struct capture_pass *pass = sample->pass;
-	size_t regions = grid_regions(grid), step = sink ? regions : 0;
-	struct grid_counter *counters = refill(&arm->counters, pass->count * sizeof(*counters));
-	uint64_t *totals = refill(&slot->totals, pass->count * sizeof(*totals));
-
-	for (grid->layer = 0; grid->layer < slot->layers; grid->layer++) {
-		double *values =
-			refill(&arm->values, MAX(regions, step * pass->count) * sizeof(*values));
-
-		if (!values || !counters || !totals)
-			return false;
-		for (uint32_t i = 0, place = 0; i < pass->count; i++) {
-			uint32_t counter = pass->counters[i];
-
-			counters[i].counter = first + counter;
-			totals[i] += counter < arm->list.count
-					     ? add_layer(slot, grid->layer, place++,
-							 arm->list.counters[counter].scale,
-							 values + i * step)
-					     : fill_pixels(grid, values + i * step);
-		}
-		if (sink)
-			sink(data, &(struct regions){ .grid = grid,
-						      .counters = counters,
-						      .counter_count = pass->count,
-						      .values = values,
-						      .value_count = regions * pass->count });
-	}
-	return true;
-}
-
-static enum gpuc_skip decode(const struct capture_sample *sample, uint32_t first,
-			     arm_grid_sink *sink, void *data)
-{
-	struct arm *arm = sample->backend;
-	struct slot *slot = slot_of(sample);
-	VkExtent2D region = arm->list.limits.performanceCounterRegionSize;
-	struct pass_grid grid = { .width = slot->area.width,
-				  .height = slot->area.height,
-				  .region_width = region.width,
-				  .region_height = region.height };
-	enum gpuc_skip skip = GPUC_SKIP_NONE;
-
-	if (!arm_store_fetch(&arm->device, &slot->store) || !has_data(slot))
-		return GPUC_SKIP_NO_DATA;
-	if (sink && !arm->list.limits.identityTransformOrder)
-		skip = GPUC_SKIP_UNKNOWN_ORDER;
-	else if (sink && grid_regions(&grid) * sample->pass->count > GRID_VALUES_MAX)
-		skip = GPUC_SKIP_TOO_LARGE;
-	slot->has_totals = decode_layers(sample, &grid, first, skip ? NULL : sink, data);
-	return slot->has_totals ? skip : GPUC_SKIP_NO_MEMORY;
-}
-
-enum gpuc_skip arm_decode(const struct capture_sample *sample, uint32_t first, arm_grid_sink *sink,
-			  void *data)
-{
-	struct slot *slot = slot_of(sample);
-
-	if (!sample->pass->data)
-		return GPUC_SKIP_NO_MEMORY;
-	if (slot->skip)
-		return slot->skip;
-
-	enum gpuc_skip skip = decode(sample, first, sink, data);
-
-	arm_store_clear(&((struct arm *)sample->backend)->device, &slot->store);
-	return skip;
-}
-
-bool arm_has_totals(const struct capture_sample *sample)
-{
-	return sample->pass->data && slot_of(sample)->has_totals;
-}
-
-static int arm_read(const struct capture_sample *sample, struct value *values, uint64_t *time_ns)
-{
-	const struct arm_list *list = &((struct arm *)sample->backend)->list;
-	const uint64_t *totals = buffer_data(&slot_of(sample)->totals);
-
-	if (!arm_has_totals(sample))
-		return -ENODATA;
-	for (uint32_t i = 0; i < sample->pass->count; i++) {
-		uint32_t counter = sample->pass->counters[i];
-
-		values[i] = value_measured((double)totals[i], counter < list->count
-								      ? list->counters[counter].unit
-								      : GPUC_UNIT_GENERIC);
-	}
-	return 0;
-}
-
 const struct capture_backend arm_backend = {
 	.extension = VK_ARM_PERFORMANCE_COUNTERS_BY_REGION_EXTENSION_NAME,
-	.exclusive = true,
 	.open = arm_open,
 	.attach = arm_attach,
 	.close = arm_close,
 	.prepare = arm_prepare,
 	.discard = arm_discard,
 	.begin = arm_begin,
+	.check_pass = arm_check_pass,
 	.begin_render_pass = arm_begin_render_pass,
 	.end_render_pass = arm_end_render_pass,
+	.decode = arm_decode,
+	.has_totals = arm_has_totals,
 	.read = arm_read,
 };

@@ -1,26 +1,54 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Per-region counters through VK_ARM_performance_counters_by_region. A sample of capture.h is one
- * render pass here: begin it just before the pass, and end it just after. Once it has finished,
- * decode it before collecting it.
+ * Per-region counters through VK_ARM_performance_counters_by_region. arm.c records a pass's
+ * capture, and decode.c reads it.
  */
 #pragma once
 
-#include "counters/capture.h"
+#include "counters/arm/list.h"
+#include "counters/arm/store.h"
+#include "counters/backend.h"
+#include "protocol/array.h"
 
-/* Why no sample should be taken of this pass, if there is a reason. */
-enum gpuc_skip arm_check_pass(const struct capture_render_pass *pass);
+/* One render pass. Its buffers are kept for the slot's next sample. */
+struct slot {
+	VkRenderPassPerformanceCountersByRegionBeginInfoARM info;
+	struct buffer addresses, totals;
+	struct arm_store store;
+	struct arm_layout layout;
+	VkExtent2D area;
+	uint32_t subpasses, layers;
+	uint64_t start, grid_stride; /* in the store */
+	enum gpuc_skip skip;
+	bool has_totals;
+};
 
-/* Takes one layer's sizes and values. */
-typedef void arm_grid_sink(void *data, const struct regions *regions);
+struct arm {
+	struct arm_list list;
+	VkPhysicalDevicePerformanceCountersByRegionFeaturesARM features;
+	struct arm_device device;
+	uint64_t alignment; /* 0 if the driver's limits make no sense */
+	uint32_t selection_count;
+	struct buffer counters, values; /* of the grid that is being decoded */
+	struct slot slots[CAPTURE_SAMPLES_MAX];
+};
 
-/*
- * Works out the sample's totals, and hands its grids to `sink` unless that is NULL. One thread may
- * do so at a time. `first` is as for capture_plan(). Returns why there are no grids, if there is a
- * reason.
- */
-enum gpuc_skip arm_decode(const struct capture_sample *sample, uint32_t first, arm_grid_sink *sink,
-			  void *data);
+static inline struct slot *slot_of(const struct capture_sample *sample)
+{
+	return &((struct arm *)sample->backend)->slots[sample->slot];
+}
 
-/* Whether a decoded sample has totals. It can have them without a grid. */
+/* Makes it hold just so many zeros. NULL without memory. */
+static inline void *refill(struct buffer *buffer, size_t size)
+{
+	array_clear(buffer);
+
+	void *bytes = buffer_extend(buffer, size);
+
+	return bytes ? memset(bytes, 0, size) : NULL;
+}
+
+enum gpuc_skip arm_decode(const struct capture_sample *sample, uint32_t first,
+			  capture_grid_sink *sink, void *data);
 bool arm_has_totals(const struct capture_sample *sample);
+int arm_read(const struct capture_sample *sample, struct value *values, uint64_t *time_ns);

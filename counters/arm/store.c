@@ -2,25 +2,26 @@
 #include <errno.h>
 
 #include "counters/arm/store.h"
+#include "counters/backend.h"
 #include "protocol/util.h"
 
 #define SMALLEST_STORE 4096
 
-int arm_device_load(struct arm_device *device, VkDevice handle, PFN_vkGetDeviceProcAddr get_proc)
+int arm_device_load(struct arm_device *arm, VkDevice device, PFN_vkGetDeviceProcAddr get_proc)
 {
-#define LOAD(member, name) (device->member = (PFN_##name)get_proc(handle, #name))
-	bool complete = LOAD(create_buffer, vkCreateBuffer) &&
-			LOAD(destroy_buffer, vkDestroyBuffer) &&
-			LOAD(get_requirements, vkGetBufferMemoryRequirements) &&
-			LOAD(allocate, vkAllocateMemory) && LOAD(free, vkFreeMemory) &&
-			LOAD(bind, vkBindBufferMemory) && LOAD(map, vkMapMemory) &&
-			LOAD(flush, vkFlushMappedMemoryRanges) &&
-			LOAD(invalidate, vkInvalidateMappedMemoryRanges) &&
-			LOAD(get_address, vkGetBufferDeviceAddressKHR) &&
-			LOAD(barrier, vkCmdPipelineBarrier);
-#undef LOAD
+	bool complete = CAPTURE_LOAD(arm, create_buffer, vkCreateBuffer) &&
+			CAPTURE_LOAD(arm, destroy_buffer, vkDestroyBuffer) &&
+			CAPTURE_LOAD(arm, get_requirements, vkGetBufferMemoryRequirements) &&
+			CAPTURE_LOAD(arm, allocate, vkAllocateMemory) &&
+			CAPTURE_LOAD(arm, free, vkFreeMemory) &&
+			CAPTURE_LOAD(arm, bind, vkBindBufferMemory) &&
+			CAPTURE_LOAD(arm, map, vkMapMemory) &&
+			CAPTURE_LOAD(arm, flush, vkFlushMappedMemoryRanges) &&
+			CAPTURE_LOAD(arm, invalidate, vkInvalidateMappedMemoryRanges) &&
+			CAPTURE_LOAD(arm, get_address, vkGetBufferDeviceAddressKHR) &&
+			CAPTURE_LOAD(arm, barrier, vkCmdPipelineBarrier);
 
-	device->handle = handle;
+	arm->handle = device;
 	return complete ? 0 : -ENOSYS;
 }
 

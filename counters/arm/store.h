@@ -35,7 +35,7 @@ struct arm_store {
 	uint64_t dirty; /* how many of its first bytes may be other than zero */
 };
 
-int arm_device_load(struct arm_device *device, VkDevice handle, PFN_vkGetDeviceProcAddr get_proc);
+int arm_device_load(struct arm_device *arm, VkDevice device, PFN_vkGetDeviceProcAddr get_proc);
 
 /* Makes it hold at least this many zeros, for the GPU to write over. Returns 0 or -ENOMEM. */
 int arm_store_prepare(struct arm_device *device, struct arm_store *store, uint64_t size);

@@ -66,15 +66,15 @@ static int query_attach(void *backend, VkDevice device, PFN_vkGetDeviceProcAddr 
 {
 	struct queries *queries = backend;
 
-#define LOAD(member, name) (queries->member = (PFN_##name)get_proc(device, #name))
-	bool complete = LOAD(acquire_lock, vkAcquireProfilingLockKHR) &&
-			LOAD(release_lock, vkReleaseProfilingLockKHR) &&
-			LOAD(create_pool, vkCreateQueryPool) &&
-			LOAD(destroy_pool, vkDestroyQueryPool) &&
-			(LOAD(reset, vkResetQueryPoolEXT) || LOAD(reset, vkResetQueryPool)) &&
-			LOAD(begin, vkCmdBeginQuery) && LOAD(end, vkCmdEndQuery) &&
-			LOAD(get_results, vkGetQueryPoolResults);
-#undef LOAD
+	bool complete = CAPTURE_LOAD(queries, acquire_lock, vkAcquireProfilingLockKHR) &&
+			CAPTURE_LOAD(queries, release_lock, vkReleaseProfilingLockKHR) &&
+			CAPTURE_LOAD(queries, create_pool, vkCreateQueryPool) &&
+			CAPTURE_LOAD(queries, destroy_pool, vkDestroyQueryPool) &&
+			(CAPTURE_LOAD(queries, reset, vkResetQueryPoolEXT) ||
+			 CAPTURE_LOAD(queries, reset, vkResetQueryPool)) &&
+			CAPTURE_LOAD(queries, begin, vkCmdBeginQuery) &&
+			CAPTURE_LOAD(queries, end, vkCmdEndQuery) &&
+			CAPTURE_LOAD(queries, get_results, vkGetQueryPoolResults);
 
 	queries->device = device;
 	return complete ? 0 : -ENOSYS;

@@ -34,7 +34,7 @@ static void run_pass(struct capture *capture, const struct script *script, const
 					    .family = script->family };
 	const VkRenderPassPerformanceCountersByRegionBeginInfoARM *info;
 	struct capture_sample *sample =
-		arm_check_pass(&pass) ? NULL : stub_record(capture, &pass, &info);
+		capture_check_pass(capture, &pass) ? NULL : stub_record(capture, &pass, &info);
 	struct frame_sums sums = { 0 };
 
 	if (!sample)
@@ -45,7 +45,7 @@ static void run_pass(struct capture *capture, const struct script *script, const
 
 		memcpy(grid + most - MIN(size, most), data, MIN(size, most));
 	}
-	arm_decode(sample, 0, check_grid, NULL);
+	capture_decode(sample, check_grid, NULL);
 	capture_collect(sample, 0, &sums);
 	capture_recycle(sample);
 	buffer_release(&sums.items);

@@ -168,7 +168,7 @@ START_TEST(decoding_is_right_for_either_stride_and_any_alignment)
 		struct capture_sample *sample = stub_record(capture, &pass, &info);
 
 		write_grids(info, &pass, round % 2 ? most : info->counterIndexCount);
-		ck_assert_int_eq(arm_decode(sample, 0, check_grid, &expected), GPUC_SKIP_NONE);
+		ck_assert_int_eq(capture_decode(sample, check_grid, &expected), GPUC_SKIP_NONE);
 		ck_assert_uint_eq(expected.layers_seen, pass.layers);
 		capture_close(capture);
 	}
@@ -182,7 +182,7 @@ static enum gpuc_skip skip_of(arm_limits limits, uint32_t counter, struct captur
 
 	stub_plan(capture, counter, 1);
 
-	enum gpuc_skip skip = arm_decode(stub_record(capture, &pass, &info), 0, NULL, NULL);
+	enum gpuc_skip skip = capture_decode(stub_record(capture, &pass, &info), NULL, NULL);
 
 	ck_assert(!info == (skip != GPUC_SKIP_NO_DATA));
 	capture_close(capture);
@@ -215,11 +215,14 @@ START_TEST(what_cannot_be_captured_is_refused_with_its_reason)
 	pass.layers = 16;
 	ck_assert_int_eq(skip_of(good, 0, pass), GPUC_SKIP_NO_MEMORY);
 
+	struct capture *capture = open_with(eight, 8, good);
+
 	pass = small;
 	pass.has_density_map = true;
-	ck_assert_int_eq(arm_check_pass(&pass), GPUC_SKIP_DENSITY_MAP);
+	ck_assert_int_eq(capture_check_pass(capture, &pass), GPUC_SKIP_DENSITY_MAP);
 	pass.is_protected = true;
-	ck_assert_int_eq(arm_check_pass(&pass), GPUC_SKIP_PROTECTED);
+	ck_assert_int_eq(capture_check_pass(capture, &pass), GPUC_SKIP_PROTECTED);
+	capture_close(capture);
 }
 END_TEST
 

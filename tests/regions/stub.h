@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "counters/arm/arm.h"
 #include "counters/arm/layout.h"
+#include "counters/capture.h"
 
 struct stub_counter {
 	const char *name;
