@@ -7,7 +7,7 @@
 #include "bench/measure.h"
 #include "tests/programs/workload.h"
 
-#define FRAMES_MAX 32
+#define FRAMES_MAX 12
 #define ROUNDS_MIN 3
 #define ITERATIONS_MAX 8192
 
@@ -33,16 +33,20 @@ static struct contender {
 	{ .name = "recording", .has_layer = true },
 };
 
+/* Turns are as short as can be, since the speed of a shared host moves within milliseconds. */
 static const struct pace {
 	const char *name;
 	unsigned turns, frames;
+	unsigned warm_up; /* frames of each turn that are left out, while GPU and caches change over
+			   */
 	unsigned spin_us, sleep_us; /* after each frame, long enough for an empty one to finish */
-	bool has_work;
+	bool has_work, overlaps;
 } paces[] = {
-	{ "empty", 20, FRAMES_MAX, 0, 0, false },
-	{ "warm", 16, 12, 250, 0, false },
-	{ "cold", 16, 8, 0, 1000, false },
-	{ "busy", 8, 8, 0, 0, true },
+	{ "empty", 24, FRAMES_MAX, 4, .has_work = false },
+	{ "warm", 24, 5, 2, .spin_us = 250 },
+	{ "cold", 40, 5, 3, .sleep_us = 1000 },
+	{ "waited", 24, 3, 2, .has_work = true },
+	{ "overlapped", 18, 5, 2, .has_work = true, .overlaps = true },
 };
 
 static double work = 64; /* iterations of the fragment shader in a busy frame */
@@ -56,15 +60,18 @@ static void become(const struct contender *contender, const struct pace *pace)
 	options.iterations = pace->has_work ? (unsigned)(work / options.draws) : 0;
 }
 
-static void run_frame(struct gpu *gpu, const struct pace *pace, double took[MEASURE_COUNT])
+static void run_frame(struct gpu *gpu, const struct pace *pace, unsigned frame,
+		      double took[MEASURE_COUNT])
 {
+	struct slot *slot = &gpu->slots[pace->overlaps ? frame % 2 : 0];
+	struct slot *awaited = &gpu->slots[pace->overlaps ? (frame + 1) % 2 : 0];
 	uint64_t begin = now_ns();
 
-	work_record(gpu, gpu->slots->work, 0, 0);
+	work_record(gpu, slot->work, 0, 0);
 
 	uint64_t recorded = now_ns();
 
-	frame_submit(gpu, gpu->slots, gpu->slots->work);
+	frame_submit(gpu, slot, slot->work);
 
 	uint64_t submitted = now_ns(), resumed;
 
@@ -72,7 +79,7 @@ static void run_frame(struct gpu *gpu, const struct pace *pace, double took[MEAS
 		usleep(pace->sleep_us);
 	while ((resumed = now_ns()) < submitted + pace->spin_us * NS_PER_US)
 		continue;
-	frame_wait(gpu, gpu->slots);
+	frame_wait(gpu, awaited);
 
 	uint64_t end = now_ns();
 
@@ -83,16 +90,18 @@ static void run_frame(struct gpu *gpu, const struct pace *pace, double took[MEAS
 	took[WALL] = (double)(end - begin) / NS_PER_US;
 }
 
-/* Gives medians, in us. The first frames, in which the GPU changes over, are left out. */
+/* Gives medians, in us. */
 static void take_turn(struct contender *contender, const struct pace *pace,
 		      double ret[MEASURE_COUNT])
 {
 	double took[FRAMES_MAX][MEASURE_COUNT], column[FRAMES_MAX];
-	unsigned first = pace->frames / 4;
+	unsigned first = pace->warm_up;
 
 	become(contender, pace);
 	for (unsigned frame = 0; frame < pace->frames; frame++)
-		run_frame(&contender->gpu, pace, took[frame]);
+		run_frame(&contender->gpu, pace, frame, took[frame]);
+	for (unsigned i = 0; i < options.in_flight; i++)
+		frame_wait(&contender->gpu, &contender->gpu.slots[i]);
 	for (int measure = 0; measure < MEASURE_COUNT; measure++) {
 		for (unsigned frame = first; frame < pace->frames; frame++)
 			column[frame - first] = took[frame][measure];
@@ -104,7 +113,7 @@ static void find_work_of_1_ms(const struct pace *pace)
 {
 	double took[MEASURE_COUNT];
 
-	for (int i = 0; i < 8; i++) {
+	for (int i = 0; i < 16; i++) {
 		take_turn(contenders, pace, took);
 		work = MIN(work * 1000 / took[WALL], 1e8);
 	}
@@ -129,22 +138,12 @@ static void compare(const struct pace *pace, unsigned round)
 	}
 }
 
-static void run_round(VkInstance plain, VkInstance layered, unsigned round)
+static void run_rounds(uint64_t deadline_ns)
 {
-	for (size_t i = 0; i < ARRAY_LENGTH(contenders); i++) {
-		struct contender *contender = &contenders[(i + round) % ARRAY_LENGTH(contenders)];
-
-		contender->gpu = (struct gpu){ 0 };
-		become(contender, paces);
-		gpu_open(&contender->gpu, contender->has_layer ? layered : plain);
-	}
-	for (size_t i = 0; i < ARRAY_LENGTH(paces); i++) {
-		if (paces[i].has_work && round == 0)
-			find_work_of_1_ms(&paces[i]);
-		compare(&paces[i], round);
-	}
-	for (size_t i = 0; i < ARRAY_LENGTH(contenders); i++)
-		gpu_close(&contenders[i].gpu);
+	find_work_of_1_ms(&paces[ARRAY_LENGTH(paces) - 1]);
+	for (unsigned round = 0; round < ROUNDS_MIN || now_ns() < deadline_ns; round++)
+		for (size_t i = 0; i < ARRAY_LENGTH(paces); i++)
+			compare(&paces[i], round);
 }
 
 int main(int argc, char **argv)
@@ -156,6 +155,7 @@ int main(int argc, char **argv)
 
 	options.width = options.height = 32;
 	options.swapchains = 0;
+	options.in_flight = 2;
 	options.cost = true;
 
 	VkInstance layered = instance_new();
@@ -164,8 +164,13 @@ int main(int argc, char **argv)
 
 	VkInstance plain = instance_new();
 
-	for (unsigned round = 0; round < ROUNDS_MIN || now_ns() < deadline; round++)
-		run_round(plain, layered, round);
+	for (size_t i = 0; i < ARRAY_LENGTH(contenders); i++) {
+		become(&contenders[i], paces);
+		gpu_open(&contenders[i].gpu, contenders[i].has_layer ? layered : plain);
+	}
+	run_rounds(deadline);
+	for (size_t i = 0; i < ARRAY_LENGTH(contenders); i++)
+		gpu_close(&contenders[i].gpu);
 	vkDestroyInstance(plain, NULL);
 	vkDestroyInstance(layered, NULL);
 	return EXIT_SUCCESS;
