@@ -65,8 +65,8 @@ follow memory 1 memory.used 10ms
 await_status "memory beside the fast ones" memory ok
 touch gpu1/locked
 wait_until grep -q locked gpu1/calls
-await_status "memory that waits for the driver's lock has no number" memory failed
-await_status "and delays no fast one" fast ok
+await_status "a wait for the driver's lock delays no fast one" fast ok
+await_status "and memory has no number" memory failed
 rm gpu1/locked
 await_status "until the lock is free" memory ok
 unfollow
