@@ -62,6 +62,11 @@ int child_start(uv_loop_t *loop, const char *name, const char *sysroot, bool may
 	return -ENOENT;
 }
 
+pid_t child_pid(const struct child *child)
+{
+	return 0;
+}
+
 void child_stop(struct child *child, void (*gone)(void *data), void *data)
 {
 	abort();
