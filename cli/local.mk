@@ -19,7 +19,7 @@ cli_libcli_la_SOURCES = \
 	cli/export/presentmon.c \
 	cli/export/trace.c \
 	cli/heatmap/heatmap.h \
-	cli/heatmap/text.c \
+	cli/heatmap/terminal.c \
 	cli/live/connect.c cli/live/connect.h \
 	cli/live/listing.c cli/live/listing.h \
 	cli/live/live.c cli/live/live.h \
