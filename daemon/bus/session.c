@@ -271,10 +271,12 @@ static int enumerate(sd_bus *sd, const char *prefix, void *data, char ***ret, sd
 	if (!paths || !jobs)
 		return paths ? 0 : -ENOMEM;
 	list_for_each(struct job, job, jobs, link) {
+		const struct bus_session *session = as_object(job);
+
 		counters += columns_count(&job->columns);
 		if (count == LISTED_SESSIONS_MAX || counters > SESSION_COUNTERS_MAX)
 			break;
-		if (as_object(job) && (paths[count] = strdup(as_object(job)->path)))
+		if (session && (paths[count] = strdup(session->path)))
 			count++;
 	}
 	return 0;

@@ -52,7 +52,7 @@ static int open_pair(unsigned peer)
 	return ends[1];
 }
 
-/* These two stand in for daemon/child.c, so that probes are played from here too. */
+/* These stand in for daemon/child.c, so that probes are played from here too. */
 int child_start(uv_loop_t *loop, const char *name, const char *sysroot, bool may_use_unit,
 		struct child **ret)
 {
