@@ -29,7 +29,7 @@ has_frames() {
 
 scrape() {
 	printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3
-	grep -q platform-vgem <&3
+	grep -q '^gpuc_device_info.*llvmpipe' <&3
 } 2>/dev/null 3<>/dev/tcp/127.0.0.1/9487
 
 # in_unit UNIT COMMAND...: succeeds if the command does, under the restrictions of that unit.
@@ -52,7 +52,7 @@ expect_reach() {
 echo "The bus is $(cat "/proc/$(systemctl show --value --property=MainPID dbus.service)/comm")."
 useradd --create-home alice
 useradd --create-home bob
-modprobe vgem
+modprobe vgem # for a render node
 DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends /opt/test/gpucd*.deb
 expect_equal "installing starts nothing but the socket" \
 	"$(systemctl is-active gpucd.socket) $(property ActiveState)" "active inactive"
@@ -62,7 +62,7 @@ expect_json "the bus starts the daemon" out '.[0].data[0] | any(.[2] | test("llv
 systemctl stop gpucd.service
 "${alice[@]}" gpuc devices --json >out
 expect_json "the socket starts it, and the probes' units answer" out \
-	'.[0] | any(.name | test("llvmpipe")) and any(.id == "platform-vgem")'
+	'.[0] | any(.name | test("llvmpipe"))'
 expect_equal "it holds no capability" \
 	"$(status_of "$(property MainPID)" CapBnd)" 0000000000000000
 expect_equal "it has no child" "$(cat "/proc/$(property MainPID)/task/"*/children)" ""
