@@ -17,7 +17,6 @@ start_daemon
 # ranges four, and with stats a statistics query too. `unread` only writes the two, and layer-thread.c's
 # `signalled` adds the timeline semaphore by which the layer learns of their end.
 run_none() { "$@"; }
-run_control() { "$@"; } # shows what the method can resolve
 run_idle() { GPUC_ENABLE=1 "$@"; }
 run_floor() { "$@" --self-time around; }
 run_unread() { run_floor "$@" --unread; }

@@ -8,6 +8,7 @@
 need workload
 fifth=$((${FRAMES:-10000000} / 5)) submits=50 # each submit is a frame
 
+export LP_NUM_THREADS=0 # lavapipe's timestamps are far quicker without its threads
 start_daemon
 mkfifo gate
 exec 3<>gate

@@ -15,10 +15,9 @@ fi
 empty=(--width 32 --height 32 --draws 0)
 
 # Turns are long, since the kernel takes a while to settle on where lavapipe's threads run.
-compare "Empty presented frames, each waited for" "none idle floor $overlay recording" 30 3 1500 \
+compare "Empty presented frames, each waited for" "none floor $overlay recording" 30 3 1500 \
 	"${empty[@]}" "${presenting[@]}"
 print_table wall cpu
-print_ratio wall "idle / none"
 for name in $overlay recording; do
 	print_ratio wall "$name / floor"
 done

@@ -94,6 +94,8 @@ static const struct setting {
 	FLAG("time-passes", time_passes, "write two more, around the passes of each submit"),
 	FLAG("own-statistics", own_statistics, "run a pipeline statistics query of its own"),
 	FLAG("cost", cost, "before each gate, print what start-up or a frame took, in us"),
+	FLAG("compare", compare,
+	     "give only the first device the layer, and print what each frame took"),
 	FLAG("vulkan-1.0", vulkan_1_0, "ask for no later version and no feature"),
 	FLAG("unknown-structures", unknown_structures, "chain structures that no header knows"),
 };

@@ -11,7 +11,7 @@
 
 #define OWN_FILES 16
 
-static VkInstance instance;
+static VkInstance instance, bare_instance;
 static struct gpu gpus[DEVICES_MAX];
 static int own_files[OWN_FILES];
 
@@ -85,6 +85,21 @@ static void run_frame(struct gpu *gpu, unsigned frame)
 	if (options.cpu_us)
 		keep_cpu_busy();
 	frame_submit(gpu, slot, crew.work);
+}
+
+/* From its recording to its end on the GPU. */
+static void run_timed_frame(struct gpu *gpu, unsigned frame)
+{
+	uint64_t begin_ns = now_ns();
+
+	run_frame(gpu, frame);
+
+	uint64_t submitted_ns = now_ns();
+
+	frame_wait(gpu, &gpu->slots[frame % options.in_flight]);
+	printf("%u %td wall %.3f submitting %.3f\n", frame, gpu - gpus,
+	       (double)(now_ns() - begin_ns) / NS_PER_US,
+	       (double)(submitted_ns - begin_ns) / NS_PER_US);
 }
 
 static void wait_for_all(unsigned next_frame)
@@ -177,7 +192,7 @@ static void run_frames(void)
 		if (options.cost)
 			follow_cost(frame, false);
 		for (unsigned device = 0; device < options.devices; device++)
-			run_frame(&gpus[device], frame);
+			(options.compare ? run_timed_frame : run_frame)(&gpus[device], frame);
 		if (options.fork && frame == 0)
 			fork_a_child();
 		if (options.close_files && frame == 0)
@@ -212,6 +227,7 @@ static void tear_down(void)
 	for (unsigned i = 0; i < options.devices; i++)
 		gpu_close(&gpus[i]);
 	vkDestroyInstance(instance, NULL);
+	vkDestroyInstance(bare_instance, NULL);
 	windows_disconnect();
 	if (options.close_files)
 		check_files();
@@ -224,12 +240,14 @@ int main(int argc, char **argv)
 	uint64_t start_ns = now_ns();
 
 	instance = instance_new();
+	if (options.compare && setenv("GPUC_DISABLE", "1", true) == 0)
+		bare_instance = instance_new();
 	if (options.ending == END_HANDLER)
 		atexit(tear_down);
 	if (options.fork_first && !fork_and_wait())
 		_exit(EXIT_SUCCESS);
 	for (unsigned i = 0; i < options.devices; i++)
-		gpu_open(&gpus[i], instance);
+		gpu_open(&gpus[i], i && bare_instance ? bare_instance : instance);
 	start_crew();
 	if (options.cost)
 		printf("start %.1f\n", (double)(now_ns() - start_ns) / NS_PER_US);

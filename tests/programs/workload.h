@@ -56,7 +56,7 @@ struct options {
 	unsigned delimiter, swapchains, one_present, submit2;
 	unsigned wait_ms, sleep_ms, cpu_us, gate, fork, fork_first, ending;
 	unsigned hold, signal, close_files;
-	unsigned self_time, unread, time_passes, own_statistics, cost;
+	unsigned self_time, unread, time_passes, own_statistics, cost, compare;
 	unsigned vulkan_1_0, unknown_structures;
 };
 
