@@ -170,12 +170,15 @@ static void follow_cost(unsigned frame, bool has_run)
 {
 	static uint64_t begin_ns, begin_cpu_ns;
 	unsigned first = options.gate / 8;
-	double scale = 1.0 / NS_PER_US / (options.gate - first);
 
+	if (!options.cost || !options.gate)
+		return;
 	if (!has_run && frame % options.gate == first) {
 		begin_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 		begin_ns = now_ns();
 	} else if (has_run && (frame + 1) % options.gate == 0) {
+		double scale = 1.0 / NS_PER_US / (options.gate - first);
+
 		printf("wall %.3f cpu %.3f\n", (double)(now_ns() - begin_ns) * scale,
 		       (double)(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - begin_cpu_ns) * scale);
 		wait_for_all(frame + 1);
@@ -189,8 +192,7 @@ static void run_frames(void)
 	for (frame = 0; !options.frames || frame < options.frames; frame++) {
 		if (options.gate && frame % options.gate == 0 && !pass_gate(frame))
 			break;
-		if (options.cost)
-			follow_cost(frame, false);
+		follow_cost(frame, false);
 		for (unsigned device = 0; device < options.devices; device++)
 			(options.compare ? run_timed_frame : run_frame)(&gpus[device], frame);
 		if (options.fork && frame == 0)
@@ -199,8 +201,7 @@ static void run_frames(void)
 			replace_files();
 		if (options.sleep_ms)
 			usleep(1000 * options.sleep_ms);
-		if (options.cost)
-			follow_cost(frame, true);
+		follow_cost(frame, true);
 	}
 	if (options.ending != END_EXIT_EARLY && options.ending != END_HANDLER)
 		wait_for_all(frame);
