@@ -225,10 +225,7 @@ void client_refund_bytes(struct client *client, size_t size)
 
 void client_add_chore(struct client *client, struct chore *chore)
 {
-	if (!list_is_empty(&chore->link))
-		return;
-	list_append(&client->user->chores, &chore->link);
-	timer_hasten(client->user->chore_timer, TIMER_NOW);
+	user_add_chore(client->user, chore);
 }
 
 void client_attach_observer(struct client *client, struct core *core)

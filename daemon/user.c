@@ -116,3 +116,11 @@ uint64_t user_charge_time(struct user *user, uint64_t begin_ns, uint64_t end_ns)
 	user->rested_ns = MAX(user->rested_ns, begin_ns) + 2 * (end_ns - begin_ns);
 	return user->rested_ns > BURST_NS ? user->rested_ns - BURST_NS : 0;
 }
+
+void user_add_chore(struct user *user, struct chore *chore)
+{
+	if (!list_is_empty(&chore->link))
+		return;
+	list_append(&user->chores, &chore->link);
+	timer_hasten(user->chore_timer, TIMER_NOW);
+}

@@ -7,6 +7,7 @@
 #include "daemon/settings.h"
 #include "protocol/list.h"
 
+struct chore;
 struct core;
 
 struct user {
@@ -38,3 +39,6 @@ void user_refund(struct user *user, enum resource resource, uint64_t amount);
  * the moment before which the user should not be served, which is usually past.
  */
 uint64_t user_charge_time(struct user *user, uint64_t begin_ns, uint64_t end_ns);
+
+/* Has it run from the loop, and charged, as soon as that share allows. */
+void user_add_chore(struct user *user, struct chore *chore);

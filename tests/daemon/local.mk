@@ -6,7 +6,8 @@ DAEMON_TESTS = \
 	tests/daemon/test-load \
 	tests/daemon/test-probes \
 	tests/daemon/test-scheduler \
-	tests/daemon/test-series
+	tests/daemon/test-series \
+	tests/daemon/test-shares
 check_PROGRAMS += $(DAEMON_TESTS) tests/daemon/relay
 TESTS += $(DAEMON_TESTS) tests/daemon/kill.sh tests/daemon/service.sh
 EXTRA_DIST += tests/daemon/kill.sh tests/daemon/service.sh
@@ -27,6 +28,9 @@ tests_daemon_test_scheduler_LDADD = $(CORE_LIBS) $(CHECK_LIBS)
 
 tests_daemon_test_series_SOURCES = tests/daemon/series.c
 tests_daemon_test_series_LDADD = $(CORE_LIBS) $(CHECK_LIBS)
+
+tests_daemon_test_shares_SOURCES = tests/daemon/shares.c
+tests_daemon_test_shares_LDADD = $(CORE_LIBS) $(CHECK_LIBS)
 
 tests_daemon_test_access_SOURCES = tests/daemon/access.c
 tests_daemon_test_access_LDADD = tests/daemon/librig.la
