@@ -40,3 +40,5 @@ stream 1000 1
 stream 1000 1 '*temperature.[12]?'
 stream 10000 1
 stream 1000 10
+kill "$daemon"
+wait "$daemon"
