@@ -132,3 +132,22 @@ void vulkan_identify(VkPhysicalDevice device, PFN_vkGetPhysicalDeviceProperties2
 		return;
 	identify_by_uuid(ids.deviceUUID, ret->id);
 }
+
+int vulkan_find_readable_memory(const VkPhysicalDeviceMemoryProperties *memory, uint32_t allowed,
+				VkMemoryPropertyFlags needed)
+{
+	int uncached = -1; /* which is many times slower */
+
+	needed |= VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+	for (uint32_t i = 0; i < memory->memoryTypeCount; i++) {
+		VkMemoryPropertyFlags flags = memory->memoryTypes[i].propertyFlags;
+
+		if (!(allowed & 1U << i) || (flags & needed) != needed)
+			continue;
+		if (flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
+			return (int)i;
+		if (uncached < 0)
+			uncached = (int)i;
+	}
+	return uncached;
+}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Names a Vulkan device, so that the layer and every probe agree on which GPU it is. */
+/* What the layer and the probes ask about a Vulkan device, so that they agree. */
 #pragma once
 
 #include <stdbool.h>
@@ -29,3 +29,7 @@ bool vulkan_has_extension(const struct vulkan_extensions *extensions, const char
 /* The instance needs Vulkan 1.1, or the extensions for properties2 and external memory. */
 void vulkan_identify(VkPhysicalDevice device, PFN_vkGetPhysicalDeviceProperties2 get_properties,
 		     const struct vulkan_extensions *extensions, struct vulkan_identity *ret);
+
+/* Among the `allowed` types, the best for the host to read that also has these flags, or -1. */
+int vulkan_find_readable_memory(const VkPhysicalDeviceMemoryProperties *memory, uint32_t allowed,
+				VkMemoryPropertyFlags needed);

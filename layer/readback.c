@@ -1,18 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "layer/readback.h"
 
-#define COHERENT (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
-
-static int find_memory_type(const struct device *device, uint32_t allowed,
-			    VkMemoryPropertyFlags wanted)
-{
-	for (uint32_t i = 0; i < device->memory.memoryTypeCount; i++)
-		if (allowed & 1U << i &&
-		    (device->memory.memoryTypes[i].propertyFlags & wanted) == wanted)
-			return (int)i;
-	return -1;
-}
-
 static VkDeviceMemory allocate_for(struct device *device, VkBuffer buffer)
 {
 	VkMemoryRequirements needs;
@@ -20,9 +8,8 @@ static VkDeviceMemory allocate_for(struct device *device, VkBuffer buffer)
 
 	device->vk.GetBufferMemoryRequirements(device->handle, buffer, &needs);
 
-	int cached = find_memory_type(device, needs.memoryTypeBits,
-				      COHERENT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
-	int type = cached >= 0 ? cached : find_memory_type(device, needs.memoryTypeBits, COHERENT);
+	int type = vulkan_find_readable_memory(&device->memory, needs.memoryTypeBits,
+					       VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
 	VkMemoryAllocateInfo info = { .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
 				      .allocationSize = needs.size,
 				      .memoryTypeIndex = (uint32_t)type };

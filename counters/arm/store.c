@@ -3,6 +3,7 @@
 
 #include "counters/arm/store.h"
 #include "counters/backend.h"
+#include "counters/vulkan-device.h"
 #include "protocol/util.h"
 
 #define SMALLEST_STORE 4096
@@ -25,22 +26,6 @@ int arm_device_load(struct arm_device *arm, VkDevice device, PFN_vkGetDeviceProc
 	return complete ? 0 : -ENOSYS;
 }
 
-/* Reading memory that the host does not cache is many times slower. */
-static int find_memory_type(const struct arm_device *device, uint32_t allowed)
-{
-	const VkMemoryPropertyFlags wishes[] = {
-		VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
-		VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT,
-	};
-
-	for (size_t wish = 0; wish < ARRAY_LENGTH(wishes); wish++)
-		for (uint32_t i = 0; i < device->memory.memoryTypeCount; i++)
-			if (allowed & 1U << i && (device->memory.memoryTypes[i].propertyFlags &
-						  wishes[wish]) == wishes[wish])
-				return (int)i;
-	return -1;
-}
-
 static bool back_with_memory(struct arm_device *device, struct arm_store *store)
 {
 	VkMemoryRequirements needs;
@@ -48,7 +33,7 @@ static bool back_with_memory(struct arm_device *device, struct arm_store *store)
 
 	device->get_requirements(device->handle, store->buffer, &needs);
 
-	int type = find_memory_type(device, needs.memoryTypeBits);
+	int type = vulkan_find_readable_memory(&device->memory, needs.memoryTypeBits, 0);
 	VkMemoryAllocateFlagsInfo flags = { .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
 					    .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT };
 	VkMemoryAllocateInfo info = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size,
