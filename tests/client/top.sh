@@ -41,13 +41,14 @@ wait_until displays 'Busy 37.0%' 'PID +BUSY +FPS  PROCESS'
 terminal resize-window -x 60 -y 11
 wait_until displays 'Busy ━{5}─{8} '
 terminal resize-window -x 100 -y 30
+pci_card 7 i915 8086:56A5 ../gt/gt0/throttle_reason_{status=1,pl1=0,thermal=1}
 
 kill -KILL "$daemon"
 wait "$daemon" 2>/dev/null || true
 wait_until displays 'Waiting for gpucd'
 ! grep 41.0 screen || fail "it shows the last values of a daemon that has gone"
 start_daemon --sysroot root
-wait_until displays 'Power 41.0 W'
+wait_until displays 'Power 41.0 W' 'throttled by heat'
 
 terminal send-keys q
 wait_until test -s status
