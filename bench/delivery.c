@@ -24,7 +24,7 @@
 #define CLIENTS_MAX 2000
 #define VALUES_MAX 256
 #define DELAYS_MAX 200000
-#define IN_FLIGHT_MAX 1024
+#define IN_FLIGHT_MAX UINT64_C(1024)
 #define BURST 128
 
 static struct {
@@ -167,7 +167,8 @@ static void send_frames(int fd)
 	for (uint64_t i = 0; i < run.frames; i++) {
 		if (run.rate)
 			sleep_until(start + i * NS_PER_S / run.rate);
-		while (!run.rate && i > shared->delivered / run.clients + IN_FLIGHT_MAX)
+		while (!run.rate &&
+		       i * run.clients > shared->delivered + IN_FLIGHT_MAX * run.clients)
 			sleep_until(now_ns() + 50 * NS_PER_US);
 		write_frame(&output, i);
 		if (!run.rate && (i + 1) % BURST != 0 && i + 1 < run.frames)
