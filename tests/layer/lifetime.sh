@@ -54,6 +54,9 @@ has_frames_after_gap() {
 for kind in files sockets; do
 	follow $kind
 	GPUC_TAG=1 start_gated --close-files $kind
+	# Once the layer rests: no thread can defend a descriptor that is closed as it uses it.
+	step
+	wait_until has_frames $kind 5
 	step_until has_frames_after_gap $kind
 	exec 3>&-
 	wait "$program"

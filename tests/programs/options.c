@@ -85,7 +85,7 @@ static const struct setting {
 	FLAG("fork", fork, "after the first frame, fork a child that calls exit()"),
 	FLAG("fork-first", fork_first, "make the instance, and leave the rest to a child"),
 	CHOICE("close-files", close_files, "no|files|sockets",
-	       "after the first frame, closefrom(3) and open these; fail if they are touched"),
+	       "at the second gate, closefrom(3) and open these; fail if they are touched"),
 	CHOICE("end", ending, "destroy|exit|exit-early|handler|_exit|kill|idle",
 	       "all but exit-early wait for the GPU, handler at exit(); idle prints 'idle'"),
 	CHOICE("self-time", self_time, "no|inside|around",

@@ -192,13 +192,13 @@ static void run_frames(void)
 	for (frame = 0; !options.frames || frame < options.frames; frame++) {
 		if (options.gate && frame % options.gate == 0 && !pass_gate(frame))
 			break;
+		if (options.close_files && frame == options.gate)
+			replace_files();
 		follow_cost(frame, false);
 		for (unsigned device = 0; device < options.devices; device++)
 			(options.compare ? run_timed_frame : run_frame)(&gpus[device], frame);
 		if (options.fork && frame == 0)
 			fork_a_child();
-		if (options.close_files && frame == 0)
-			replace_files();
 		if (options.sleep_ms)
 			usleep(1000 * options.sleep_ms);
 		follow_cost(frame, true);
